@@ -1,0 +1,57 @@
+"""Array types, and the check that every matrix of points passes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dimflow.errors import InputError
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+ImageArray = NDArray[np.uint8]
+
+SLAB_VALUES = 2**20
+
+
+def runs(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def slabs(rows: int, columns: int) -> list[slice]:
+    """Runs of rows small enough that temporary copies of them cost little memory."""
+    return runs(rows, max(1, SLAB_VALUES // columns))
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A C-ordered, read-only view. Numba would otherwise compile again for memory-mapped input."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def as_points(data: ArrayLike) -> FloatArray:
+    """A finite float32 or float64 matrix with one point a row. Copies only where it must."""
+    if np.ma.is_masked(data):
+        raise InputError("the matrix has masked values. Drop or fill those rows first.")
+    matrix = np.asarray(data)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InputError(
+            f"expected a matrix of samples x features, but got shape {matrix.shape}. "
+            "Reshape it to one row for each sample."
+        )
+    if matrix.dtype.kind not in "biufO":
+        raise InputError(f"the values are {matrix.dtype}, not real numbers. Pass numeric columns only.")
+    try:
+        points = matrix.astype(np.float32 if matrix.dtype == np.float32 else np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise InputError("some values are not numbers. Pass numeric columns only.") from None
+    for slab in slabs(*points.shape):
+        finite = np.isfinite(points[slab])
+        if not finite.all():
+            row, column = np.argwhere(~finite)[0]
+            raise InputError(
+                f"there are NaN or infinite values, the first at row {slab.start + row}, column {column} "
+                "(counting from 0). Drop or fill those rows first."
+            )
+    return read_only(points)

@@ -1,0 +1,1 @@
+"""Neighbours in, dimensions out. One estimator a file, listed in catalog.py."""

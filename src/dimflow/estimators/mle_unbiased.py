@@ -1,0 +1,14 @@
+"""The local MLE with k - 2 in place of k - 1, pooled by its harmonic mean (Pope et al. 2021)."""
+
+import numpy as np
+
+from dimflow.arrays import FloatArray
+from dimflow.estimators import mle, mle_harmonic
+from dimflow.neighborhoods import Neighborhoods
+
+pool = mle_harmonic.pool
+
+
+def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
+    k = np.array(ks)[:, None]
+    return mle.local(near, ks, threads) * (k - 2) / (k - 1)

@@ -1,0 +1,154 @@
+"""The tight local estimator (Amsaleg et al. 2019), which also uses the distances among neighbours.
+
+For neighbours i != j at distances u_i, u_j <= r, let v be their distance and z^2 = 2 u_i^2 + 2 u_j^2 - v^2.
+With a = u_i^2 + w^2 - u_j^2 and f(w) = 2 w^2 / (a + sqrt(a^2 + 4 w^2 (r^2 - u_i^2))), the estimate is
+
+    -2 k^2 / (sum of log(f(v) f(z)) over ordered pairs + 2 sum of log(u_i / r)).
+"""
+
+import numpy as np
+from numba import njit
+
+from dimflow.arrays import FloatArray, IntArray, read_only, runs
+from dimflow.neighborhoods import Neighborhoods
+from dimflow.parallel import run_threaded
+
+# A length below this share of r is degenerate: its terms leave both the sum and the count.
+DEGENERATE = 1e-4
+# Below this share of u_i^2 + u_j^2, a square from the float32 Gram matrix has lost too many digits.
+CANCELLED = 0.01
+# A float64 holds the product of this many mantissas.
+TERMS_PER_LOG = 992
+FAST = {"reassoc", "contract", "nsz", "nnan", "ninf"}
+
+pool = np.mean
+
+
+def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
+    points, sizes = read_only(near.points), np.array(ks, np.int64)
+    estimates = np.empty((len(near.queries), len(ks)))
+
+    def estimate_block(block: slice) -> None:
+        queries = np.array(near.queries[block], np.int64)
+        indices = np.array(near.indices[block, : max(ks)], np.int64, order="C")
+        radii = np.array(near.distances[block, max(ks) - 1], np.float64)
+        _estimate(points, queries, indices, radii, sizes, estimates[block])
+
+    run_threaded(estimate_block, runs(len(near.queries), 256), threads)
+    return estimates.T
+
+
+@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+def _estimate(
+    points: FloatArray, queries: IntArray, indices: IntArray, radii: FloatArray, ks: IntArray, out: FloatArray
+) -> None:
+    k_top = indices.shape[1]
+    offsets = np.empty((k_top, points.shape[1]), np.float32)
+    gram = np.empty((k_top, k_top), np.float32)
+    squares, log_sums = np.empty(k_top), np.empty(k_top)
+    # Pairs lie in order of their outer member, so that those of each k are a prefix of one long row.
+    pairs = np.empty((5, k_top * (k_top - 1) // 2), np.float32)
+    for slot in range(len(queries)):
+        origin, neighbors, scale = points[queries[slot]], indices[slot], 1 / radii[slot]
+        log_sum = 0.0
+        for i in range(k_top):
+            neighbor, offset, square = points[neighbors[i]], offsets[i], 0.0
+            for column in range(len(origin)):
+                difference = (np.float64(neighbor[column]) - np.float64(origin[column])) * scale
+                offset[column] = difference
+                square += difference * difference
+            log_sum += np.log(square)
+            squares[i], log_sums[i] = square, log_sum
+        np.dot(offsets, offsets.T, gram)
+        _list_pairs(points, origin, neighbors, scale, squares, gram, pairs)
+        for column in range(len(ks)):
+            k = ks[column]
+            r2 = squares[k - 1]
+            total, count = _sum_pairs(pairs, k * (k - 1) // 2, np.float32(r2))
+            first = 0
+            while squares[first] < DEGENERATE**2 * r2:
+                first += 1
+            total += log_sums[k - 1] - (log_sums[first - 1] if first else 0.0) - (k - first) * np.log(r2)
+            out[slot, column] = -2 * (2 * count + k - first) / total
+
+
+@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+def _list_pairs(
+    points: FloatArray,
+    origin: FloatArray,
+    neighbors: IntArray,
+    scale: float,
+    squares: FloatArray,
+    gram: FloatArray,
+    pairs: FloatArray,
+) -> None:
+    """Fill the rows of `pairs` with v^2, z^2, u_i^2, u_j^2 and u_i^2 - u_j^2, for j < i."""
+    for i in range(1, len(squares)):
+        span = slice(i * (i - 1) // 2, i * (i + 1) // 2)
+        v2, z2, outer, inner, gap = (
+            pairs[0, span],
+            pairs[1, span],
+            pairs[2, span],
+            pairs[3, span],
+            pairs[4, span],
+        )
+        products, square, cancelled = gram[i], squares[i], 0
+        for j in range(i):
+            both, cross = np.float32(square + squares[j]), np.float32(2) * products[j]
+            v2[j], z2[j] = both - cross, both + cross
+            cancelled += abs(cross) > np.float32(1 - CANCELLED) * both
+        for j in range(i):
+            outer[j], inner[j], gap[j] = square, squares[j], square - squares[j]
+        for j in range(i if cancelled else 0):
+            if min(v2[j], z2[j]) < CANCELLED * (square + squares[j]):
+                first, second, apart, mirrored = points[neighbors[i]], points[neighbors[j]], 0.0, 0.0
+                for column in range(len(origin)):
+                    x = (np.float64(first[column]) - np.float64(origin[column])) * scale
+                    y = (np.float64(second[column]) - np.float64(origin[column])) * scale
+                    apart += (x - y) ** 2
+                    mirrored += (x + y) ** 2
+                v2[j], z2[j] = apart, mirrored
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _half_denominator(w2: float, gap: float, room: float) -> float:
+    """w^2 / f(w), where gap = u_i^2 - u_j^2 and room = r^2 - u_i^2."""
+    half_a = np.float32(0.5) * (w2 + gap)
+    return half_a + np.sqrt(half_a * half_a + w2 * room)
+
+
+@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+def _sum_pairs(pairs: FloatArray, length: int, r2: float) -> tuple[float, int]:
+    """The sum of log f over both orders of the first `length` pairs, and how many of those pairs count.
+
+    Exponents are added and mantissas multiplied, which vectorises where a logarithm would not.
+    """
+    unit, least, zero = np.float32(1) / r2, np.float32(DEGENERATE**2), np.float32(0)
+    total, count = 0.0, 0
+    for start in range(0, length, TERMS_PER_LOG):
+        span = slice(start, min(start + TERMS_PER_LOG, length))
+        v2s, z2s, outer, inner, gaps = (
+            pairs[0, span],
+            pairs[1, span],
+            pairs[2, span],
+            pairs[3, span],
+            pairs[4, span],
+        )
+        mantissas, exponents, kept = 1.0, np.int32(0), np.int32(0)
+        for pair in range(len(v2s)):
+            v2, z2, gap = v2s[pair] * unit, z2s[pair] * unit, gaps[pair] * unit
+            room_i, room_j = max(r2 - outer[pair], zero) * unit, max(r2 - inner[pair], zero) * unit
+            below_i = _half_denominator(v2, gap, room_i) * _half_denominator(z2, gap, room_i)
+            below_j = _half_denominator(v2, -gap, room_j) * _half_denominator(z2, -gap, room_j)
+            counts = min(v2, z2) >= least
+            above = v2 * z2
+            term = (above * above if counts else np.float32(1)) / (
+                below_i * below_j if counts else np.float32(1)
+            )
+            bits = np.float32(term).view(np.int32)
+            mantissas *= np.int32((bits & 0x007FFFFF) | 0x3F800000).view(np.float32)
+            exponents = np.int32(exponents + (bits >> 23) - 127)
+            kept = np.int32(kept + counts)
+        total += np.log(mantissas) + exponents * np.log(2.0)
+        count += kept
+    return total, count

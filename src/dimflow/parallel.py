@@ -1,0 +1,44 @@
+"""Threads for kernels that release the GIL."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from importlib import import_module
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from dimflow.errors import InputError
+
+Task = TypeVar("Task")
+
+
+def thread_count(threads: int | None) -> int:
+    """The count asked for, else OMP_NUM_THREADS (which Snakemake sets for each job), else every core."""
+    if threads is not None:
+        if threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads}.")
+        return threads
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
+        return max(1, int(limit))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    # Numba calls SciPy's BLAS, which must be loaded before it can be limited.
+    import_module("scipy.linalg.cython_blas")
+    return ThreadpoolController()
+
+
+def serial_blas() -> AbstractContextManager[Any]:
+    """Keep BLAS from starting threads of its own under ours."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+def run_threaded(work: Callable[[Task], object], tasks: Iterable[Task], threads: int | None) -> None:
+    with serial_blas(), ThreadPoolExecutor(thread_count(threads)) as pool:
+        for _ in pool.map(work, tasks):
+            pass

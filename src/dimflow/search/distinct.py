@@ -1,0 +1,88 @@
+"""Find rows that repeat another, exactly or up to rounding."""
+
+import numpy as np
+from numba import njit
+
+from dimflow.arrays import FloatArray, IntArray, read_only
+
+SPACING_SAMPLE = 64
+# Rows closer than this share of the data's usual spacing are one point, computed twice.
+ROUNDING_SHARE = {"float32": 2e-5, "float64": 1e-9}
+
+
+def first_occurrences(points: FloatArray) -> IntArray:
+    """For each row, the first row that equals it: itself, unless it is a repeat."""
+    points = read_only(points)
+    keys, sizes = signatures(points)
+    order = np.argsort(keys, kind="stable")
+    # The second term is the rounding of the stored values, which grows with their distance from zero.
+    tolerances = np.maximum(
+        ROUNDING_SHARE[points.dtype.name] * _spacing(points, keys, order),
+        2 * float(np.finfo(points.dtype).eps) * sizes,
+    )
+    leaders = _group(points, order, keys, tolerances)
+    first = np.arange(len(points))
+    np.minimum.at(first, leaders, np.arange(len(points)))
+    return first[leaders]
+
+
+def distinct_rows(points: FloatArray) -> IntArray:
+    return np.flatnonzero(first_occurrences(points) == np.arange(len(points)))
+
+
+def signatures(points: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Each row's position along one fixed, generic direction, and its largest magnitude.
+
+    Rows that differ by at most t in every coordinate have positions at most t apart.
+    """
+    direction = np.random.default_rng(0).standard_normal(points.shape[1])
+    return _project(points, direction / np.abs(direction).sum())
+
+
+def _spacing(points: FloatArray, keys: FloatArray, order: IntArray) -> float:
+    """The usual distance to the nearest other row in a small sample: the scale within clusters, not between them."""
+    unlike = order[np.diff(keys[order], prepend=-np.inf) > 0]
+    if len(unlike) < 2:
+        return 0.0
+    sample = points[unlike[np.linspace(0, len(unlike) - 1, min(len(unlike), SPACING_SAMPLE)).astype(int)]]
+    nearest = [np.partition(np.abs(sample - row).max(axis=1), 1)[1] for row in sample]
+    return float(np.quantile(nearest, 0.75))
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "nnan", "nsz"})
+def _project(points: FloatArray, direction: FloatArray) -> tuple[FloatArray, FloatArray]:
+    # Not BLAS, which may round equal rows differently by their place in the matrix.
+    keys, sizes = np.empty(len(points)), np.empty(len(points))
+    for row in range(len(points)):
+        key = size = 0.0
+        for column in range(len(direction)):
+            value = np.float64(points[row, column])
+            key += value * direction[column]
+            size = max(size, abs(value))
+        keys[row], sizes[row] = key, size
+    return keys, sizes
+
+
+@njit(nogil=True, cache=True)
+def _group(points: FloatArray, order: IntArray, keys: FloatArray, tolerances: FloatArray) -> IntArray:
+    """Walk the rows by key, comparing each with the few leaders whose keys are close enough."""
+    leaders = np.empty(len(order), np.int64)
+    seen = np.empty(len(order), np.int64)
+    count = 0
+    for row in order:
+        tolerance = tolerances[row]
+        leaders[row] = row
+        for slot in range(count - 1, -1, -1):
+            other = seen[slot]
+            if keys[row] - keys[other] > 2 * tolerance:
+                break
+            column = 0
+            while column < points.shape[1] and abs(points[row, column] - points[other, column]) <= tolerance:
+                column += 1
+            if column == points.shape[1]:
+                leaders[row] = other
+                break
+        if leaders[row] == row:
+            seen[count] = row
+            count += 1
+    return leaders

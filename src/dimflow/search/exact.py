@@ -1,0 +1,164 @@
+"""Exact Euclidean neighbours: float32 products nominate, and float64 differences decide.
+
+A row stands only if its k-th distance lies below the floor under every point that was passed over.
+Any other row is searched again without float32, so the result does not depend on rounding or threads.
+"""
+
+from contextlib import nullcontext
+from itertools import combinations_with_replacement
+from threading import Lock
+
+import numpy as np
+
+from dimflow.arrays import FloatArray, IntArray, read_only, runs
+from dimflow.errors import InputError
+from dimflow.parallel import run_threaded, serial_blas, thread_count
+from dimflow.search import nominate, verify
+from dimflow.search.layout import LEAF, arrange
+from dimflow.search.nominate import Candidates
+
+QUERY_BLOCK = 1024
+PAIR_BLOCK = 2 * LEAF
+# Using each product for two points needs all candidates at once: 8 bytes x 2k for each point.
+MAX_PAIRED_NEIGHBORS = 30_000_000
+
+
+def nearest(
+    points: FloatArray,
+    k: int,
+    *,
+    queries: IntArray | None = None,
+    times: IntArray | None = None,
+    window: int = 0,
+    threads: int | None = None,
+) -> tuple[FloatArray, IntArray]:
+    """Distances and row indices, queries x k, nearest first.
+
+    `times` rise strictly. Points within `window` of a query's time, itself included, are not its neighbours.
+    """
+    times = np.arange(len(points)) if times is None else times
+    available = fewest_allowed(times, window)
+    if k > available:
+        outside = f" outside its Theiler window of {window} samples" if window else ""
+        raise InputError(
+            f"{len(points)} points leave a point only {available} neighbours{outside}, too few for k = {k}. "
+            "Use a smaller k, or more data."
+        )
+    with serial_blas():
+        search = _Search(read_only(points), k, queries, times, window, thread_count(threads))
+        if queries is None and search.pairing_pays():
+            search.by_pairs()
+        else:
+            search.by_boxes()
+    return search.distances, search.indices
+
+
+def fewest_allowed(times: IntArray, window: int) -> int:
+    """The fewest possible neighbours that any point has outside its window."""
+    excluded = np.searchsorted(times, times + window, "right") - np.searchsorted(times, times - window)
+    return len(times) - int(excluded.max())
+
+
+class _Search:
+    def __init__(
+        self, points: FloatArray, k: int, queries: IntArray | None, times: IntArray, window: int, threads: int
+    ) -> None:
+        self.points, self.k, self.window, self.threads = points, int(k), int(window), threads
+        self.layout = arrange(points, times)
+        position_of_row = np.argsort(self.layout.rows)
+        positions = position_of_row if queries is None else position_of_row[queries]
+        # Queries run in leaf order, so that a block of them has the same leaves near it.
+        self.targets = np.argsort(positions)
+        self.queries = positions[self.targets]
+        self.distances = np.empty((len(positions), k))
+        self.indices = np.empty((len(positions), k), np.int64)
+
+    def pairing_pays(self) -> bool:
+        """Pairing halves the products; boxes do better wherever they rule out over half of the leaves."""
+        n, d = self.points.shape
+        if d < 16 or n <= 2 * PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS:
+            return False
+        pilot = self._nominate_by_boxes(np.linspace(0, n - 1, 32).astype(np.int64))
+        nominate.shortlist(pilot, 0, len(pilot.queries))
+        corners = self.layout.projected[pilot.queries]
+        open_leaves = [
+            self._leaf_gaps(at, at) < floor for at, floor in zip(corners, pilot.floor, strict=True)
+        ]
+        return bool(np.mean(open_leaves) > 0.5)
+
+    def by_boxes(self) -> None:
+        def search_block(block: slice) -> None:
+            found = self._nominate_by_boxes(self.queries[block])
+            self._settle(found, slice(0, len(found.queries)), self.targets[block])
+
+        size = min(QUERY_BLOCK, max(LEAF // 2, -(-len(self.queries) // (2 * self.threads))))
+        run_threaded(search_block, runs(len(self.queries), size), self.threads)
+
+    def by_pairs(self) -> None:
+        n, padded = len(self.points), len(self.layout.packed)
+        found = nominate.no_candidates(np.arange(padded), self.k, self.window)
+        found.floor[n:] = -np.inf
+        blocks = runs(n, PAIR_BLOCK)
+        locks = [Lock() for _ in blocks]
+
+        def search_pair(pair: tuple[int, int]) -> None:
+            first, second = pair
+            active, start = found.queries[blocks[first]], blocks[second].start
+            with locks[first], locks[second] if first != second else nullcontext():
+                nominate.visit(
+                    self.layout, found, active, start, min(start + PAIR_BLOCK, padded), first != second
+                )
+
+        # Near blocks go first, to lower the floors early. Alternate runs share no block, and so no lock.
+        pairs = sorted(
+            combinations_with_replacement(range(len(blocks)), 2),
+            key=lambda pair: (gap := pair[1] - pair[0], pair[0] // max(gap, 1) % 2),
+        )
+        run_threaded(search_pair, pairs, self.threads)
+        run_threaded(lambda block: self._settle(found, block, self.targets[block]), blocks, self.threads)
+
+    def _nominate_by_boxes(self, queries: IntArray) -> Candidates:
+        layout = self.layout
+        found = nominate.no_candidates(queries, self.k, self.window)
+        projected = layout.projected[queries]
+        offsets = (layout.box_low + layout.box_high) / 2 - projected.mean(axis=0)
+        near_first = np.argsort(np.einsum("ij,ij->i", offsets, offsets))
+        gaps = self._leaf_gaps(projected.min(axis=0), projected.max(axis=0))
+        nominate.visit_leaves(layout, found, np.ascontiguousarray(projected.T), near_first, gaps)
+        return found
+
+    def _leaf_gaps(self, low: FloatArray, high: FloatArray) -> FloatArray:
+        """A lower bound on the squared distance from a box to each leaf."""
+        gaps = np.maximum(np.maximum(self.layout.box_low - high, low - self.layout.box_high), 0)
+        return np.einsum("ij,ij->i", gaps, gaps) * (1 - 1e-9)
+
+    def _settle(self, found: Candidates, block: slice, targets: IntArray) -> None:
+        nominate.shortlist(found, block.start, block.stop)
+        queries, nominated = found.queries[block], (found.positions[block], found.counts[block])
+        reach = verify.rank_all(
+            self.points, self.layout, queries, *nominated, targets, self.distances, self.indices
+        )
+        reach *= 1 + 2 * verify.TIE
+        for slot in np.flatnonzero(reach >= found.floor[block]):
+            self._search_in_float64(queries[slot], reach[slot], targets[slot])
+
+    def _search_in_float64(self, query: int, reach: float, target: int) -> None:
+        """For ties at the k-th distance, and for neighbourhoods too small for float32 to resolve."""
+        layout, k = self.layout, self.k
+        corner = layout.projected[query]
+        gaps = self._leaf_gaps(corner, corner)
+
+        def scan(leaves: IntArray) -> tuple[IntArray, FloatArray, float]:
+            positions = (leaves[:, None] * LEAF + np.arange(LEAF)).ravel()
+            positions = positions[positions < len(self.points)].astype(np.int32)
+            positions = positions[np.abs(layout.times[positions] - layout.times[query]) > self.window]
+            squares = verify.squared_distances(self.points, layout, query, positions)
+            return positions, squares, np.partition(squares, k - 1)[k - 1] if len(squares) >= k else np.inf
+
+        if reach == np.inf:
+            reach = scan(np.argsort(gaps)[: 2 + k // LEAF])[2] * (1 + 2 * verify.TIE)
+        positions, squares, last = scan(np.flatnonzero(gaps <= reach))
+        nearer = squares < last * (1 - verify.TIE)
+        tied = positions[~nearer & (squares <= last * (1 + verify.TIE))]
+        chosen = np.concatenate([positions[nearer], tied[np.argsort(layout.tie_breaks[tied])]])[:k]
+        verify.rank(self.points, layout, query, chosen, self.distances[target], self.indices[target])

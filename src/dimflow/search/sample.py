@@ -7,6 +7,7 @@ from dimflow.errors import InputError
 from dimflow.neighborhoods import Neighborhoods
 from dimflow.search.distinct import distinct_rows, signatures
 from dimflow.search.exact import fewest_allowed, nearest
+from dimflow.search.temporal import thin
 from dimflow.seeds import subset
 
 
@@ -19,6 +20,21 @@ def varying_rows(points: FloatArray) -> IntArray:
             "Check that the right data was loaded."
         )
     return rows
+
+
+def choose_rows(
+    distinct: IntArray,
+    times: IntArray,
+    stride: int,
+    length: int | None,
+    n: int | None,
+    random: np.random.Generator,
+) -> IntArray:
+    """Thin, cut to the cohort's length, and draw n of what is left."""
+    rows = thin(distinct, times, stride)[:length]
+    if n is not None and n > len(rows):
+        raise InputError(f"there are only {len(rows)} distinct points, and {n} are needed. Lower 'samples'.")
+    return rows if n is None else rows[subset(len(rows), n, random)]
 
 
 def search_rows(

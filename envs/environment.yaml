@@ -1,0 +1,7 @@
+name: dimflow
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip

@@ -1,0 +1,1 @@
+"""Gather every job's output into a few study-wide files, and read those back."""

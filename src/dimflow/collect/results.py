@@ -1,0 +1,79 @@
+"""A study's collected files, as the statistics, figures and report read them."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.store import read_record
+from dimflow.tables import as_text, write_table
+
+LABELS = (
+    "dataset",
+    "representation",
+    "model",
+    "item",
+    "subject",
+    "session",
+    "condition",
+    "condition_a",
+    "condition_b",
+)
+PROTOCOLS = {"none": "as published", "auto": "corrected", "": ""}
+
+
+class Results:
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.provenance = read_record(self.folder / "provenance.json")
+        self.config: dict[str, Any] = self.provenance["config"]
+        self.datasets: dict[str, dict[str, Any]] = self.provenance["datasets"]
+        self.estimators: list[str] = self.config["estimators"]
+        self.k: int = self.config["headline_k"]
+        self.alpha: float = self.config["statistics"]["alpha"]
+        self.estimates, self.items = _read(self.folder / "estimates.tsv"), _read(self.folder / "items.tsv")
+        self.table = cache(lambda name: _read(self.folder / "stats" / f"{name}.tsv"))
+
+    def has(self, table: str) -> bool:
+        return (self.folder / "stats" / f"{table}.tsv").exists() and len(self.table(table)) > 0
+
+    def names(self, **facts: Any) -> list[str]:
+        """The datasets with the given kind, origin, band and so on."""
+        return [name for name, about in self.datasets.items() if facts.items() <= about.items()]
+
+    def protocol(self, dataset: str) -> str:
+        return PROTOCOLS[self.datasets[dataset]["temporal"]]
+
+    def title(self, dataset: str) -> str:
+        """Simulated data says so wherever it is named."""
+        return f"{dataset} (simulated)" if self.datasets[dataset]["simulated"] else dataset
+
+    def headline(self, table: pd.DataFrame, estimator: str | None = None) -> pd.DataFrame:
+        return table[(table["estimator"] == (estimator or self.estimators[0])) & (table["k"] == self.k)]
+
+    @property
+    def headline_name(self) -> str:
+        return f"{ESTIMATORS[self.estimators[0]].title}, k = {self.k}"
+
+    def by_subject(self) -> pd.DataFrame:
+        """One value for each independent unit: a subject's sessions and runs are averaged, and draws are kept."""
+        units = self.estimates.assign(
+            subject=self.estimates["subject"].where(self.estimates["subject"] != "", self.estimates["item"])
+        )
+        keys = ["dataset", "representation", "estimator", "k", "condition", "subject"]
+        return units.groupby(keys, sort=False, as_index=False).agg(id=("id", "mean"), n=("n", "min"))
+
+
+def _read(path: Path) -> pd.DataFrame:
+    """Labels stay text, so that subject 007 and a condition called NA survive."""
+    return pd.read_csv(path, sep="\t", converters=dict.fromkeys(LABELS, _label), float_precision="round_trip")
+
+
+def _label(cell: str) -> str:
+    return cell[1:] if as_text(cell[1:]) == cell != "" else cell
+
+
+def save_table(table: pd.DataFrame, path: Path) -> None:
+    write_table(path, table.astype(object).where(table.notna(), None).to_dict("records"), list(table.columns))

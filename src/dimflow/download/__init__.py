@@ -1,0 +1,1 @@
+"""Published datasets and model weights, fetched into a folder that studies share."""

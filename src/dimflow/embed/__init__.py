@@ -1,0 +1,1 @@
+"""Images in, a network's representation of them out."""

@@ -1,0 +1,77 @@
+"""Load an image model from a folder, and say which of its outputs is the embedding."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from dimflow.embed.pixels import PixelPipeline, rescale_processor
+from dimflow.errors import InputError
+
+# These have learnt positions, and must be told to interpolate them for another image size.
+FIXED_POSITIONS = {"clip_vision_model", "vit", "siglip_vision_model"}
+
+
+class ImageModel:
+    def __init__(
+        self, folder: Path, image_size: int | None, device: torch.device, half: bool = False
+    ) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            network = _load_network(folder)
+            processor = transformers.AutoImageProcessor.from_pretrained(
+                folder, backend="pil", trust_remote_code=False
+            )
+        except InputError:
+            raise
+        # Each of transformers, safetensors and torch has errors of its own for a damaged file.
+        except Exception as error:
+            raise InputError(
+                f"{folder} does not hold an image model that transformers can load "
+                f"({str(error).splitlines()[0]}). It needs config.json, preprocessor_config.json and whole weights."
+            ) from None
+        if image_size is not None:
+            if image_size < getattr(network.config, "patch_size", 1):
+                raise InputError(
+                    f"image_size is below the model's patch of {network.config.patch_size}. Raise it."
+                )
+            rescale_processor(processor, image_size)
+        self.network, self.pixels = network.eval().to(device), PixelPipeline(processor, device)
+        self.device, self.half = device, half
+        resized = image_size is not None and network.config.model_type in FIXED_POSITIONS
+        self.options = {"interpolate_pos_encoding": True} if resized else {}
+
+    def forward(self, pixels: torch.Tensor, **options: Any) -> Any:
+        with torch.inference_mode(), torch.autocast(self.device.type, torch.float16, enabled=self.half):
+            return self.network(pixel_values=pixels, **self.options, **options)
+
+    def embedding(self, output: Any) -> torch.Tensor:
+        """CLIP's projection, else the pooled output, else (for ViT, whose pooler is untrained) the class token."""
+        for name in ("image_embeds", "pooler_output"):
+            if (vectors := getattr(output, name, None)) is not None:
+                return vectors.flatten(1).float()
+        return output.last_hidden_state[:, 0].float()
+
+
+def _load_network(folder: Path) -> Any:
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    if config.model_type == "clip":
+        config.vision_config.projection_dim = config.projection_dim
+    config = getattr(config, "vision_config", config)
+    kind = (
+        transformers.CLIPVisionModelWithProjection
+        if config.model_type == "clip_vision_model"
+        else transformers.AutoModel
+    )
+    options = {"add_pooling_layer": False} if config.model_type == "vit" else {}
+    network, report = kind.from_pretrained(
+        folder, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True, **options
+    )
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(
+            f"the weights in {folder} lack {len(missing)} tensors, such as {missing[0]}, which would be left random. "
+            "Use a complete checkpoint."
+        )
+    return network

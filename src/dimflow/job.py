@@ -1,0 +1,85 @@
+"""What every script in scripts/ shares: its arguments, its log, and one plain message on bad input."""
+
+import json
+import logging
+import os
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import Any
+
+from dimflow.arrays import FloatArray
+from dimflow.errors import InputError
+from dimflow.store import Record, save_arrays, write_record
+
+log = logging.getLogger("dimflow")
+LIBRARIES = ("numpy", "scipy", "numba", "mne", "PIL", "soundfile", "torch", "transformers")
+
+
+@dataclass
+class Job:
+    settings: dict[str, Any]
+    # Recorded beside the outputs, to show later which settings and code made them.
+    settings_hash: str
+    output: Path
+    threads: int
+    started: float = field(default_factory=time.perf_counter)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.settings[key]
+
+    @property
+    def seconds(self) -> float:
+        return round(time.perf_counter() - self.started, 3)
+
+    @property
+    def files(self) -> list[Path]:
+        """Input files. Downloaded ones are named from the data folder, so that moving it reruns nothing."""
+        folder = data_folder() if self.settings.get("downloaded") else Path()
+        return [folder / name for name in self["files"]]
+
+    def checksums(self) -> dict[str, str]:
+        sums = {}
+        for name, path in zip(self["files"], self.files, strict=True):
+            if path.is_file():
+                with path.open("rb") as file:
+                    sums[name] = file_digest(file, "sha256").hexdigest()
+        return sums
+
+    def finish(self, facts: Record) -> None:
+        versions = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+        made = {"settings": self.settings, "settings_hash": self.settings_hash, "seconds": self.seconds}
+        write_record(self.output, {**facts, **made, "versions": versions})
+
+    def finish_points(self, points: FloatArray, facts: Record) -> None:
+        save_arrays(self.output.parent, points=points)
+        self.finish({"rows": len(points), "ambient_dim": points.shape[1], **facts})
+
+
+def data_folder() -> Path:
+    return Path(os.environ["DIMFLOW_DATA"])
+
+
+def run(main: Callable[[Job], None]) -> None:
+    """Call a stage with the arguments SETTINGS_JSON OUTPUT LOG THREADS."""
+    text, output, log_path, threads = sys.argv[1:]
+    job = Job(json.loads(text), sha256(text.encode()).hexdigest()[:16], Path(output), int(threads))
+    place = job["place"].replace("%", "%%")
+    log.setLevel(logging.INFO)
+    for handler in logging.StreamHandler(), logging.FileHandler(log_path, "w", encoding="utf-8"):
+        handler.setFormatter(logging.Formatter(f"{place}: %(message)s"))
+        log.addHandler(handler)
+    try:
+        main(job)
+    except InputError as error:
+        log.error("%s", error)
+    except OSError as error:
+        log.error("%s. Check the path, its permissions and the free disk space, then run again.", error)
+    except Exception:
+        log.exception("unexpected failure")
+    else:
+        return
+    sys.exit(1)

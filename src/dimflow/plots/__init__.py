@@ -1,0 +1,1 @@
+"""Tables in, figures out. Each module with a `draw` function makes one kind of figure."""

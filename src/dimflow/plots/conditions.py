@@ -1,0 +1,52 @@
+"""Dimension by condition, with each subject drawn: the paper's Figures 2 and 4."""
+
+import numpy as np
+
+from dimflow.collect.results import Results
+from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.plots.style import GREY, ID_LABEL, Drawing, colours, grid, label_categories
+from dimflow.stats.wording import p_value
+
+
+def draw(results: Results, origin: str) -> Drawing:
+    names = results.names(origin=origin, band="")[::-1]
+    conditions, truths = results.datasets[origin]["conditions"], results.datasets[origin]["true_dimensions"]
+    rows = results.by_subject().query("dataset in @names and k == @results.k")
+    tests = results.table("wilcoxon").query("k == @results.k and p == p")
+    estimators, colour = list(rows["estimator"].unique()), colours(conditions)
+    figure, axes = grid(len(names), len(estimators), max(2.4, 0.6 * len(conditions)), 3.0, sharey="row")
+    for row, name in zip(axes, names, strict=True):
+        for panel, estimator in zip(row, estimators, strict=True):
+            cell = rows[(rows["dataset"] == name) & (rows["estimator"] == estimator)]
+            wide = cell.pivot(index="subject", columns="condition", values="id")[conditions]
+            offsets = np.linspace(-0.08, 0.08, len(wide))
+            panel.plot(
+                np.arange(len(conditions))[:, None] + offsets,
+                wide.T.to_numpy(),
+                color=GREY,
+                lw=0.5,
+                alpha=0.6,
+            )
+            for at, condition in enumerate(conditions):
+                panel.scatter(
+                    at + offsets, wide[condition], 12, color=colour[condition], linewidths=0, zorder=3
+                )
+                panel.hlines(wide[condition].mean(), at - 0.25, at + 0.25, color="black", zorder=4)
+                if condition in truths:
+                    panel.hlines(
+                        truths[condition], at - 0.45, at + 0.45, color=colour[condition], linestyles=":"
+                    )
+            title = ESTIMATORS[estimator].title
+            if len(conditions) == 2:
+                title += "".join(
+                    f", p = {p_value(p)}"
+                    for p in tests.query("dataset == @name and estimator == @estimator")["p"]
+                )
+            panel.set(title=title, xlabel="Condition")
+            label_categories(panel, conditions)
+        row[0].set_ylabel(f"{ID_LABEL}\n({results.protocol(name)}, n = {cell['n'].min():,})")
+    figure.suptitle(f"{results.title(origin)}, k = {results.k}")
+    caption = "Each point is a subject, averaged over sessions; grey lines join one subject's conditions, and black bars are means."
+    caption += " p is from the paired Wilcoxon test." if len(conditions) == 2 else ""
+    caption += " Dotted lines are the true dimensions." if truths else ""
+    return Drawing(figure, rows, f"Conditions in {results.title(origin)}", caption)

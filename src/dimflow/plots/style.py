@@ -1,0 +1,82 @@
+"""The look that every figure shares, and how one is saved."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dimflow.collect.results import save_table
+
+ID_LABEL = "Intrinsic dimension"
+PALETTE = sns.color_palette("colorblind")
+GREY = "0.55"
+DOTS_PER_INCH = 300
+
+sns.set_theme("paper", "ticks", palette=PALETTE)
+matplotlib.rcParams.update(
+    {
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        # Labels come from users, and a '$' in one is not mathematics.
+        "text.parse_math": False,
+        # Journals ask for text that stays editable.
+        "pdf.fonttype": 42,
+    }
+)
+
+
+class Drawing(NamedTuple):
+    figure: Figure
+    # The numbers that are drawn.
+    table: pd.DataFrame
+    title: str
+    caption: str
+
+
+def grid(
+    rows: int, columns: int, width: float = 2.6, height: float = 2.5, **options: Any
+) -> tuple[Figure, Any]:
+    """Sizes are for one panel, in inches."""
+    figure = Figure(figsize=(max(width * columns, 3.6), height * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def panels(count: int, most_across: int = 4, **options: Any) -> tuple[Figure, list[Axes]]:
+    rows = -(-count // most_across)
+    figure, axes = grid(rows, -(-count // rows), **options)
+    for spare in axes.flat[count:]:
+        spare.remove()
+    return figure, list(axes.flat[:count])
+
+
+def colours(names: Any) -> dict[str, Any]:
+    names = list(dict.fromkeys(names))
+    return dict(
+        zip(
+            names,
+            PALETTE if len(names) <= len(PALETTE) else sns.color_palette("viridis", len(names)),
+            strict=False,
+        )
+    )
+
+
+def label_categories(axes: Axes, labels: list[str]) -> None:
+    slanted = (
+        sum(max(map(len, label.split("\n"))) for label in labels)
+        > 9 * axes.get_figure().get_figwidth() * axes.get_position().width + 2
+    )  # type: ignore[union-attr]
+    turn: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    axes.set_xticks(np.arange(len(labels)), labels, **turn)
+    axes.set_xlim(-0.5, len(labels) - 0.5)
+
+
+def save(drawing: Drawing, folder: Path, name: str) -> None:
+    drawing.figure.savefig(folder / f"{name}.png", dpi=DOTS_PER_INCH)
+    drawing.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+    save_table(drawing.table, folder / f"{name}.tsv")

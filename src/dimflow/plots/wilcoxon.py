@@ -1,0 +1,41 @@
+"""The pairwise Wilcoxon matrix before and after Bonferroni: the paper's Figure 3."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.colors import ListedColormap
+
+from dimflow.collect.results import Results
+from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.plots.style import PALETTE, Drawing, grid
+from dimflow.stats.wording import p_value
+
+
+def draw(results: Results, name: str) -> Drawing:
+    rows = results.table("wilcoxon").query("dataset == @name and k == @results.k")
+    conditions, estimators = results.datasets[name]["conditions"], list(rows["estimator"].unique())
+    side = 0.55 * len(conditions) + 0.9
+    figure, axes = grid(2, len(estimators), side, side * 0.85, sharex=True, sharey=True)
+    for row, (column, label) in zip(
+        axes, {"p": "uncorrected", "p_bonferroni": "Bonferroni"}.items(), strict=True
+    ):
+        for panel, estimator in zip(row, estimators, strict=True):
+            matrix = rows[rows["estimator"] == estimator].pivot(
+                index="condition_b", columns="condition_a", values=column
+            )
+            matrix = matrix.reindex(index=conditions[1:], columns=conditions[:-1])
+            sns.heatmap(
+                (matrix < results.alpha).astype(float),
+                mask=matrix.isna(),
+                annot=np.vectorize(p_value)(matrix),
+                fmt="",
+                annot_kws={"fontsize": 7},
+                cmap=ListedColormap(["0.92", PALETTE[0]]),
+                **{"vmin": 0, "vmax": 1, "cbar": False, "linewidths": 1, "ax": panel},
+            )
+            panel.set(title=f"{ESTIMATORS[estimator].title}, {label}", xlabel="", ylabel="")
+            panel.set_xticklabels(conditions[:-1], rotation=30, ha="right", rotation_mode="anchor")
+            panel.tick_params(axis="y", rotation=0)
+            panel.label_outer()
+    figure.suptitle(f"{results.title(name)} ({results.protocol(name)}), k = {results.k}")
+    caption = f"Two-sided p of the paired Wilcoxon test for each pair of conditions. Blue cells are below {results.alpha:g}."
+    return Drawing(figure, rows, f"Pairwise tests in {results.title(name)}", caption)

@@ -1,0 +1,1 @@
+"""Files in, a matrix of points and a few facts about it out."""

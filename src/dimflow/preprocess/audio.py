@@ -1,0 +1,78 @@
+"""Cut sound into z-scored windows, each of which is a sample."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+from scipy.signal import resample_poly
+
+from dimflow.arrays import FloatArray, IntArray
+from dimflow.errors import InputError
+from dimflow.preprocess.spans import spans_of, stalled
+from dimflow.preprocess.synthetic import zscore_rows
+
+SILENCE_SECONDS = 0.002
+
+
+def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float, float]:
+    """A clip in mono at `rate`, without its digital silence; then the seconds of silence and of the whole."""
+    try:
+        sound, recorded_rate = soundfile.read(path, dtype="float32", always_2d=True)
+        details = soundfile.info(path).extra_info
+    except soundfile.LibsndfileError as error:
+        raise InputError(
+            f"{path} is damaged, or is not WAV, FLAC or OGG ({error.error_string}). Copy it again."
+        ) from None
+    # libsndfile reads a cut WAV without complaint, and only logs that its data chunk is short.
+    cut = any(
+        line.startswith("data") and "should be" in line and "4294967295" not in line
+        for line in details.split("\n")
+    )
+    if cut or len(sound) == 0:
+        raise InputError(f"{path} is truncated. Download or copy it again.")
+    if not np.isfinite(sound).all():
+        raise InputError(f"{path} has NaN or infinite values. Export it again.")
+    mono = sound.mean(axis=1)
+    silent = stalled(np.diff(mono) == 0, round(SILENCE_SECONDS * recorded_rate))
+    stretches = [resample_poly(mono[start:stop], rate, recorded_rate) for start, stop in spans_of(~silent)]
+    return stretches, silent.sum() / recorded_rate, len(mono) / recorded_rate
+
+
+def to_points(
+    files: list[Path], rate: int, window: int, step: int, samples: int | None, random: np.random.Generator
+) -> tuple[FloatArray, dict[str, Any]]:
+    """`samples` windows at random starts, or else as many as fit side by side."""
+    span = (window - 1) * step + 1
+    clips = [sounding_stretches(path, rate) for path in files]
+    stretches = [stretch for found, _, _ in clips for stretch in found if len(stretch) >= span]
+    room = np.array([len(stretch) - span + 1 for stretch in stretches], np.int64)
+    if room.sum() < (samples or 1):
+        raise InputError(
+            f"the sound holds only {room.sum()} windows of {span} samples outside its silence. "
+            "Use longer clips, or lower 'samples', 'window' or 'step'."
+        )
+    firsts = np.cumsum(room) - room
+    starts: IntArray
+    if samples is None:
+        starts = np.concatenate(
+            [first + np.arange(0, size, span) for first, size in zip(firsts, room, strict=True)]
+        )
+    else:
+        starts = np.sort(random.choice(room.sum(), samples, replace=False))
+    owners = np.searchsorted(firsts, starts, "right") - 1
+    offsets = starts - firsts[owners]
+    windows = np.array(
+        [stretches[owner][at : at + span : step] for owner, at in zip(owners, offsets, strict=True)]
+    )
+    varying = np.ptp(windows, axis=1) > 0
+    # Windows of different stretches get times too far apart to count as overlapping.
+    times = starts + owners * 2 * span
+    return zscore_rows(windows[varying].astype(np.float64)).astype(np.float32), {
+        "rate": rate,
+        "segments": [[time, 1] for time in times[varying].tolist()],
+        "window_span": span,
+        "clips": len(files),
+        "recorded_seconds": sum(seconds for _, _, seconds in clips),
+        "excluded_seconds": {"digital silence": sum(silence for _, silence, _ in clips)},
+    }

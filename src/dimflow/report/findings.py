@@ -1,0 +1,59 @@
+"""The sentences that open the report, all computed from the tables."""
+
+from collections.abc import Iterator
+
+from dimflow.collect.results import Results
+from dimflow.stats import wording
+
+# Beyond this many pairs, only those that differ are spelt out.
+PAIRS_IN_FULL = 3
+
+
+def findings(results: Results) -> dict[str, list[str]]:
+    """Sentences under the heading of what they are about."""
+    found = {}
+    if results.has("claims"):
+        counts = results.table("claims")["verdict"].value_counts()
+        tally = ", ".join(
+            f"{counts.get(verdict, 0)} {verdict}" for verdict in ("supported", "not supported", "not tested")
+        )
+        found["The paper's claims"] = [f"Of {counts.sum()} checks: {tally}. Each is listed below."]
+    if results.has("spread"):
+        spreads = results.headline(results.table("spread")).query("measure == 'cv'")
+        found["Across image sets"] = list(map(wording.spread, spreads.itertuples()))
+    for name in results.names(band=""):
+        protocol = f", {results.protocol(name)}" if results.protocol(name) else ""
+        found[results.title(name) + protocol] = list(_about(results, name))
+    return found
+
+
+def _about(results: Results, name: str) -> Iterator[str]:
+    rows = results.headline(results.table("conditions")).query("dataset == @name")
+    parts = []
+    for row in rows.itertuples():
+        truth = results.datasets[name]["true_dimensions"].get(row.condition)
+        label = row.condition or (row.representation if len(rows) > 1 else "")
+        parts.append(f"{label} {row.mean:.2f}".strip() + (f" (true dimension {truth})" if truth else ""))
+    yield f"Dimension at n = {wording.extent(rows['n'], 0)}: {'; '.join(parts)}."
+    if results.has("wilcoxon"):
+        tests = results.headline(results.table("wilcoxon")).query("dataset == @name")
+        spelt = tests if len(tests) <= PAIRS_IN_FULL else tests[tests["verdict"] == "different"]
+        yield from map(wording.comparison, spelt.itertuples())
+        for verdict, count in tests.drop(spelt.index)["verdict"].value_counts().items():
+            ending = " for any p to pass" if verdict == "too few subjects" else ""
+            yield f"{count} of {len(tests)} pairs of conditions: {verdict}{ending}."
+
+
+def cautions(results: Results) -> Iterator[str]:
+    yield from results.provenance["notes"]
+    if results.estimates["n"].nunique() > 1:
+        yield "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same 'samples'."
+    if biased := results.names(temporal="none", band=""):
+        yield f"Neighbours in time bias the estimates of {', '.join(biased)}, which follow the published protocol."
+    if results.has("artefacts"):
+        for name, rows in results.table("artefacts").dropna(subset="occipital_alpha").groupby("dataset"):
+            alpha = rows.set_index(rows["condition"].str.lower().str.replace(r"[\W_]", "", regex=True))[
+                "occipital_alpha"
+            ]
+            if {"eyesopen", "eyesclosed"} <= set(alpha.index) and alpha["eyesclosed"] < alpha["eyesopen"]:
+                yield f"{name}: occipital alpha is weaker with eyes closed than open. Check whether the labels are swapped."

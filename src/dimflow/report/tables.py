@@ -1,0 +1,105 @@
+"""The tables that the report shows, cut to the headline k and formatted for reading."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from dimflow.collect.results import Results
+from dimflow.stats.wording import p_value
+
+# Longer tables start folded.
+OPEN_UP_TO_ROWS = 40
+NOTES = {
+    "conditions": ("Dimension by dataset and condition", "Units are subjects or draws; sd is across them."),
+    "compression": ("Compression", "The ratio is raw over embedded."),
+    "spread": (
+        "Spread across image sets",
+        "sd and coefficient of variation (cv), with 95% bootstrap intervals.",
+    ),
+    "wilcoxon": ("Paired comparisons", "Differences are a minus b. Intervals are 95%, and dz is Cohen's."),
+    "reliability": ("Test-retest reliability", "ICC(2,1) across sessions, with 95% intervals."),
+    "artefacts": (
+        "Artefacts",
+        "Mean shares of each condition: of time rejected, and of occipital power at 8-13 Hz.",
+    ),
+}
+
+
+class Table(NamedTuple):
+    title: str
+    note: str
+    columns: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+
+    @property
+    def open(self) -> bool:
+        return len(self.rows) <= OPEN_UP_TO_ROWS
+
+
+def _cell(column: str, value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        if column == "p" or column.startswith(("p_", "least_p")):
+            return p_value(value)
+        return (
+            f"{value:.0f}" if value.is_integer() else f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
+        )
+    return str(value)
+
+
+def formatted(title: str, note: str, table: pd.DataFrame) -> Table:
+    table = table.loc[:, ~(table.isna() | table.eq("")).all()]
+    rows = [[_cell(str(column), value) for column, value in row.items()] for row in table.to_dict("records")]
+    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    return Table(title, note, [str(column).replace("_", " ") for column in table.columns], rows, numeric)
+
+
+def result_tables(results: Results) -> Iterator[Table]:
+    if results.has("table1"):
+        yield _table1(results.table("table1"))
+    for name, (title, note) in NOTES.items():
+        if results.has(name):
+            table = results.table(name)
+            if "estimator" in table:
+                table, note = (
+                    results.headline(table).drop(columns=["estimator", "k"]),
+                    f"{results.headline_name}. {note}",
+                )
+            yield formatted(title, f"{note} In full: stats/{name}.tsv.", table)
+    if len(changed := results.items.dropna(subset=["dropped_channels", "excluded"], how="all")):
+        shown = changed[["dataset", "item", "dropped_channels", "excluded"]]
+        yield formatted(
+            "What was left out",
+            "Channels and stretches that preprocessing removed. In full: items.tsv.",
+            shown,
+        )
+
+
+def _table1(rows: pd.DataFrame) -> Table:
+    text = [f"{row.id:.1f} ({row.paper:.1f}, {row.percent:+.0f}%)" for row in rows.itertuples()]
+    wide = rows.assign(text=text, k="k = " + rows["k"].astype(str)).pivot_table(
+        "text", ["signal", "dataset", "protocol"], "k", aggfunc="first", sort=False
+    )
+    return formatted(
+        "The paper's Table 1",
+        "MLE measured here (the paper's value, and the difference). In full: stats/table1.tsv.",
+        wide.reset_index(),
+    )
+
+
+def provenance_tables(results: Results) -> Iterator[Table]:
+    record = results.provenance
+    yield formatted("Versions", "", pd.DataFrame(record["versions"].items(), columns=["software", "version"]))
+    if record["embeddings"]:
+        yield formatted("Models", "", pd.DataFrame(record["embeddings"]))
+    timings = pd.DataFrame.from_dict(record["timings"], orient="index").reset_index(names="stage")
+    yield formatted("Timings", "Summed over jobs, without their start-up.", timings)
+    if record["sha256"]:
+        yield formatted(
+            "Input checksums", "", pd.DataFrame(record["sha256"].items(), columns=["file", "SHA-256"])
+        )

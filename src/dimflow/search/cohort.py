@@ -1,0 +1,84 @@
+"""Give the time series of one dataset the same stride, the same n and matching channels.
+
+An estimate rises with n and with the number of channels, so anything else would confound a comparison.
+"""
+
+from collections import defaultdict
+from statistics import median
+from typing import Any
+
+from dimflow.errors import InputError
+
+Facts = dict[str, Any]
+# A recording is named if it cuts the cohort's n below this share of the median recording's.
+SHORTENS_BELOW = 0.8
+LEAST_SHARED_CHANNELS = 0.5
+
+
+def plan_cohort(
+    series: dict[str, Facts],
+    subjects: dict[str, str],
+    auto: bool,
+    stride: int | None,
+    samples: int | None,
+    k: int,
+) -> Facts:
+    """`series` holds each item's timescale record; `k` is the largest that must fit."""
+    stride = stride or (max(facts["least_stride"] for facts in series.values()) if auto else 1)
+    kept = {item: facts["distinct_by_stride"].get(str(stride), 0) for item, facts in series.items()}
+    windows = {item: facts["theiler_window"] if auto else 0 for item, facts in series.items()}
+    shortest = min(kept, key=kept.__getitem__)
+    leaves = f"{series[shortest]['name']} leaves {kept[shortest]} distinct samples"
+    leaves += f" after thinning by {stride}" if stride > 1 else ""
+    if kept[shortest] <= k:
+        raise InputError(
+            f"{leaves}, too few for k = {k}. Use k below {kept[shortest]}, or a longer recording."
+        )
+    if samples is not None and kept[shortest] < samples:
+        raise InputError(
+            f"{leaves}, fewer than the {samples} asked for. Lower 'samples', or list it under 'exclude'."
+        )
+    notes = []
+    if kept[shortest] < SHORTENS_BELOW * (usual := median(kept.values())):
+        notes.append(
+            f"{leaves}, so every recording is cut to that from a usual {usual:.0f}. List it under 'exclude' to keep more."
+        )
+    columns = _shared_columns(series, subjects)
+    if trimmed := sum(chosen is not None for chosen in columns.values()):
+        notes.append(
+            f"{trimmed} of {len(series)} recordings lose channels that those compared with them lack."
+        )
+    items = {item: {"theiler_window": windows[item], "columns": columns[item]} for item in series}
+    # Any subset is drawn from the same length of each, or its points would lie closer in time in some.
+    length = kept[shortest]
+    return {"stride": stride, "length": length, "n": samples or length, "items": items, "notes": notes}
+
+
+def _shared_columns(series: dict[str, Facts], subjects: dict[str, str]) -> dict[str, list[int] | None]:
+    """Scalp montages are matched by name over the cohort; implants, and bad channels, within a subject."""
+    montages: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
+    unusable: dict[str, set[str]] = defaultdict(set)
+    groups = {item: subjects[item] if facts.get("intracranial") else "" for item, facts in series.items()}
+    for item, facts in series.items():
+        montages[groups[item]].append((facts["name"], {*facts["channels"], *facts["unusable_channels"]}))
+        unusable[subjects[item]].update(facts["unusable_channels"])
+    shared = {}
+    for group, members in montages.items():
+        shared[group] = set.intersection(*(montage for _, montage in members))
+        widest, channels = max(members, key=lambda member: len(member[1]))
+        if len(shared[group]) < LEAST_SHARED_CHANNELS * len(channels):
+            odd = min(members, key=lambda member: len(member[1] & channels))[0]
+            raise InputError(
+                f"the montages differ: {widest} and {odd} have too few channel names in common (the recordings "
+                f"share {len(shared[group])} of {len(channels)}). Put them in separate datasets, or exclude one."
+            )
+    columns: dict[str, list[int] | None] = {}
+    for item, facts in series.items():
+        usable = shared[groups[item]] - unusable[subjects[item]]
+        chosen = [at for at, name in enumerate(facts["channels"]) if name in usable]
+        if facts["channels"] and not chosen:
+            raise InputError(
+                f"no channel is usable in every recording of {subjects[item]}. Exclude the worst one."
+            )
+        columns[item] = chosen if len(chosen) < len(facts["channels"]) else None
+    return columns

@@ -1,0 +1,144 @@
+"""A study's config, typed and checked. config/README.md documents every key."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
+
+from dimflow.download.catalog import SOURCES
+from dimflow.errors import InputError, located, suggestion
+from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, checked_name
+from dimflow.study.datasets import Dataset, Images, of_its_kind
+from dimflow.study.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath
+
+USUAL_HEADLINE_K = 20
+
+
+class Model(Section):
+    source: UserPath
+    revision: str | None = None
+    image_size: Annotated[Count, Field(le=2048)] | None = None
+    precision: Annotated[Literal["auto", "float32"], AnyCase] = "auto"
+
+
+class SourceOverride(Section):
+    mirrors: Annotated[list[str] | None, OneOrMore] = None
+    manifest: UserPath | None = None
+
+
+class Statistics(Section):
+    alpha: Annotated[Positive, Field(lt=0.5)] = 0.05
+    equivalence_margin: Annotated[Positive, Field(lt=1)] = 0.05
+
+
+class PaperRoles(Section):
+    """Which datasets play the part of each of the paper's experiments."""
+
+    model: Name | None = None
+    simple_images: Annotated[list[Name], OneOrMore] = []
+    complex_images: Annotated[list[Name], OneOrMore] = []
+    ieeg: Annotated[list[Name], OneOrMore] = []
+    eeg: Annotated[list[Name], OneOrMore] = []
+    sounds: Annotated[list[Name], OneOrMore] = []
+    synthetic: Annotated[list[Name], OneOrMore] = []
+    cohorts: Annotated[list[Name], OneOrMore] = []
+    eyes_open_rest: Annotated[list[str], OneOrMore] = ["eyesopen", "eyes_open"]
+    eyes_closed_rest: Annotated[list[str], OneOrMore] = ["eyesclosed", "eyes_closed"]
+    eyes_closed_tasks: Annotated[list[str], OneOrMore] = ["mathematic", "memory", "music"]
+    eyes_open_tasks: Annotated[list[str], OneOrMore] = ["fist_movement", "imagined_movement"]
+
+    @property
+    def table1(self) -> list[str]:
+        return [*self.ieeg, *self.eeg, *self.sounds, *self.synthetic]
+
+
+class Config(Section):
+    study: Name
+    estimators: Annotated[list[str], OneOrMore, Field(min_length=1)] = list(DEFAULT_ESTIMATORS)
+    k_values: Annotated[list[Count], OneOrMore, Field(min_length=1)] = list(DEFAULT_K)
+    k_max: Annotated[Count, Field(le=5000)] = 100
+    headline_k: Count | None = None
+    seed: Annotated[int, Field(ge=0)] = 0
+    device: Annotated[Literal["auto", "cpu", "cuda", "mps"], AnyCase] = "auto"
+    data_dir: UserPath = "data"
+    sources: dict[str, SourceOverride] = {}
+    models: dict[Name, Model] = {}
+    datasets: Annotated[
+        dict[Name, Annotated[SerializeAsAny[Dataset], BeforeValidator(of_its_kind)]], Field(min_length=1)
+    ]
+    statistics: Statistics = Statistics()
+    paper: PaperRoles | None = None
+
+    @model_validator(mode="after")
+    def _grid_is_computable(self) -> Self:
+        self.k_values = sorted(set(self.k_values))
+        with located("estimators"):
+            self.estimators = list(
+                dict.fromkeys(checked_name(name, self.k_values) for name in self.estimators)
+            )
+        if (k := self.k_values[-1]) > self.k_max:
+            raise InputError(
+                f"k_values: k = {k} is above k_max = {self.k_max}. Raise k_max, or use a smaller k."
+            )
+        if self.headline_k not in (None, *self.k_values):
+            raise InputError(
+                f"headline_k: {self.headline_k} is not in k_values. Add it there, or choose one of them."
+            )
+        self.headline_k = self.headline_k or min(self.k_values, key=lambda k: abs(k - USUAL_HEADLINE_K))
+        for name, dataset in self.datasets.items():
+            if dataset.samples is not None and dataset.samples <= k:
+                raise InputError(
+                    f"datasets.{name}: {dataset.samples} samples are too few for k = {k}. "
+                    f"Raise 'samples', or use k below {dataset.samples}."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        if "raw" in self.models:
+            raise InputError("models.raw: 'raw' names the data before embedding. Rename the model.")
+        for name in self.sources.keys() - SOURCES.keys():
+            raise InputError(f"sources: unknown source '{name}'. {suggestion(name, SOURCES)}")
+        for name, dataset in self.datasets.items():
+            for model in dataset.models if isinstance(dataset, Images) else ():
+                if model not in self.models:
+                    hint = f" {suggestion(model, self.models)}" if self.models else ""
+                    raise InputError(
+                        f"datasets.{name}: unknown model '{model}'. Define it under 'models'.{hint}"
+                    )
+        if roles := self.paper:
+            if "mle" not in self.estimators:
+                raise InputError("paper: the paper's claims are about the MLE. Add mle to 'estimators'.")
+            for name in {
+                *roles.simple_images,
+                *roles.complex_images,
+                *roles.cohorts,
+                *roles.table1,
+            } - self.datasets.keys():
+                raise InputError(f"paper: unknown dataset '{name}'. {suggestion(name, self.datasets)}")
+            for name in {*roles.simple_images, *roles.complex_images}:
+                if roles.model not in getattr(self.datasets[name], "models", []):
+                    raise InputError(
+                        f"paper: datasets.{name} is not embedded with paper.model. Add it to its 'models'."
+                    )
+        return self
+
+
+def parse_config(given: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(dict(given))
+    except ValidationError as error:
+        raise InputError(_first_problem(error)) from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    # Pydantic adds the branches of a union to the path, in brackets.
+    place = ".".join(part for part in problem["loc"] if isinstance(part, str) and "[" not in part)
+    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+        message = str(cause)
+    elif problem["type"] == "missing":
+        message = "a value is missing. Add it; see config/README.md."
+    else:
+        message = f"{problem['msg'][0].lower()}{problem['msg'][1:]}, not {problem['input']!r}. See config/README.md."
+    return f"{place}: {message}" if place else message

@@ -1,0 +1,57 @@
+"""Name the files that hold one split of an image set."""
+
+import re
+from pathlib import Path
+
+from dimflow.download.catalog import RemoteFile
+from dimflow.errors import InputError
+from dimflow.study.datasets import Images
+from dimflow.study.items import Item, require_file
+
+DEFAULT_SPLIT = "test"
+# Each split's files, in a folder of IDX files or in an unpacked CIFAR or STL-10 archive.
+SPLIT_FILES = {
+    "train": r"(qmnist-)?train-images.idx3-ubyte(\.gz)?|data_batch_\d\.bin|train\.bin|train_X\.bin",
+    "test": r"(qmnist-test|t10k)-images.idx3-ubyte(\.gz)?|test_batch\.bin|test\.bin|test_X\.bin",
+    "unlabeled": r"unlabeled_X\.bin",
+}
+
+
+def find_images(dataset: Images, published: dict[str, RemoteFile]) -> list[Item]:
+    split = dataset.split or DEFAULT_SPLIT
+    if dataset.source in Images.built_in:
+        if dataset.split:
+            raise InputError(f"{dataset.source} has no splits. Remove 'split'.")
+        return [Item()]
+    if dataset.path is None:
+        present = list(published)
+        mains = present if len(present) == 1 else _of_split(present, split)
+    elif (path := Path(dataset.path)).is_dir():
+        present = sorted(map(str, path.iterdir()))
+        mains = _of_split(present, split)
+    else:
+        mains, present = [require_file(path)], list(map(str, path.parent.iterdir()))
+        for other in SPLIT_FILES.keys() - {split} if dataset.split else ():
+            if _of_split(mains, other):
+                raise InputError(
+                    f"{path.name} is the {other} split, not '{split}'. Correct 'path' or 'split'."
+                )
+    if not mains:
+        raise InputError(f"{dataset.path or dataset.source} has no '{split}' split. Choose another 'split'.")
+    # A folder often holds an IDX file both packed and unpacked.
+    mains = mains if mains[0].endswith(".bin") else mains[:1]
+    return [Item(files=(*mains, *_labels_of(mains[0], present)))]
+
+
+def _of_split(paths: list[str], split: str) -> list[str]:
+    return [path for path in paths if re.fullmatch(SPLIT_FILES[split], Path(path).name)]
+
+
+def _labels_of(images: str, present: list[str]) -> list[str]:
+    name = Path(images).name
+    names = {
+        re.sub(r"images(.)idx3", r"labels\1idx1", name),
+        name.replace("images-idx3-ubyte", "labels-idx2-int"),
+        name.replace("_X.bin", "_y.bin"),
+    }
+    return [path for path in present if Path(path).name in names - {name}][:1]

@@ -1,0 +1,70 @@
+"""Short hashes of code and of input files. Snakemake sees neither imports nor a file swapped for an older one."""
+
+import ast
+import io
+import os
+import tokenize
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+HASHED_UP_TO_BYTES = 100_000
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+@cache
+def code_hash(script: Path, *modules: str) -> str:
+    """Covers a script, the named modules, and every dimflow module that those import."""
+    pending, seen = [script, *filter(None, map(_module_file, modules))], set()
+    while pending:
+        if (path := pending.pop()) not in seen:
+            seen.add(path)
+            pending += _parsed(path)[1]
+    return digest("".join(sorted(_parsed(path)[0] for path in seen)))
+
+
+def _module_file(module: str) -> Path | None:
+    package, *parts = module.split(".")
+    path = PACKAGE.joinpath(*parts).with_suffix(".py")
+    return path if package == "dimflow" and parts and path.is_file() else None
+
+
+@cache
+def _parsed(path: Path) -> tuple[str, list[Path]]:
+    """The hash of a file's text without comments and docstrings, and the files that it imports.
+
+    Text, because tokens and syntax trees differ between versions of Python.
+    """
+    text = path.read_text(encoding="utf-8")
+    lines = text.split("\n")
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        if token.type == tokenize.COMMENT:
+            lines[token.start[0] - 1] = token.line[: token.start[1]]
+    modules = []
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            for line in range(node.lineno - 1, node.end_lineno or node.lineno):
+                lines[line] = ""
+        elif isinstance(node, ast.ImportFrom):
+            modules += [node.module or "", *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+    code = "\n".join(filter(None, map(str.rstrip, lines)))
+    return digest(code), list(filter(None, map(_module_file, modules)))
+
+
+def files_hash(paths: Iterable[str]) -> str:
+    """Small files by content, so that a checkout changes nothing; large ones by size and time."""
+    marks = []
+    for path in paths:
+        details = os.stat(path)  # noqa: PTH116  (called for every input on every start)
+        small = details.st_size <= HASHED_UP_TO_BYTES
+        marks.append(
+            sha256(Path(path).read_bytes()).hexdigest() if small else (details.st_size, int(details.st_mtime))
+        )
+    return digest(repr(marks))

@@ -1,0 +1,76 @@
+"""The items of a dataset: each recording, class of sound or draw, or else the dataset as a whole."""
+
+import re
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from hashlib import sha256
+from pathlib import Path, PurePath
+
+from dimflow.errors import InputError, suggestion
+
+WHOLE = "all"
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str = WHOLE
+    # The main file comes first. Downloaded files are named from the data folder.
+    files: tuple[str, ...] = ()
+    subject: str = ""
+    session: str = ""
+    condition: str = ""
+    # Take only the stretches of the recording that are annotated with this.
+    annotation: str = ""
+
+
+def named_uniquely(items: list[Item]) -> list[Item]:
+    """Safe folder names. The first of a name keeps it, so that appending an item renames no other."""
+    taken, renamed = set(), []
+    for item in items:
+        name = re.sub(r"[^\w-]+", "_", item.name).strip("_-")[:100] or "item"
+        if name.lower() in taken:
+            name += "_" + sha256(repr((item.name, item.files[:1])).encode()).hexdigest()[:6]
+        taken.add(name.lower())
+        renamed.append(replace(item, name=name))
+    return renamed
+
+
+def _bare(label: str) -> str:
+    return re.sub(r"^(sub|ses|task)-", "", label.lower())
+
+
+def select(items: list[Item], **wanted: tuple[str, list[str] | None]) -> list[Item]:
+    """Keep the items with the wanted labels, given as config_key=(attribute, labels). Each label must exist."""
+    kept = items
+    for key, (attribute, labels) in wanted.items():
+        if labels is not None:
+            present = {_bare(getattr(item, attribute)): getattr(item, attribute) for item in items}
+            for label in labels:
+                if _bare(label) not in present:
+                    raise InputError(
+                        f"'{label}' in '{key}' is not in the data. {suggestion(label, present.values())}"
+                    )
+            bare = set(map(_bare, labels))
+            kept = [item for item in kept if _bare(getattr(item, attribute)) in bare]
+    return kept
+
+
+def matches(pattern: str, *names: str) -> bool:
+    spellings = {spelling for name in names for spelling in (name, PurePath(name).name, PurePath(name).stem)}
+    return any(
+        name == pattern or name.endswith(f"/{pattern}") or fnmatchcase(name, pattern) for name in spellings
+    )
+
+
+def require_matches(patterns: list[str], names: list[str]) -> None:
+    for pattern in patterns:
+        if not matches(pattern, *names):
+            raise InputError(
+                f"'{pattern}' in 'exclude' matches no file. Give its name, such as {PurePath(names[0]).name}."
+            )
+
+
+def require_file(path: PurePath | str, place: str = "") -> str:
+    if not Path(path).is_file():
+        raise InputError(f"{path}{place} is missing. Correct the path, or put the file there.")
+    return str(path)

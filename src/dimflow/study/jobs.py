@@ -1,0 +1,299 @@
+"""What each job reads, and the settings that decide its result. A job reruns when those settings change."""
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dimflow.download.catalog import addresses
+from dimflow.errors import InputError
+from dimflow.study.config import parse_config
+from dimflow.study.datasets import Audio, Images, Recordings, Simulation
+from dimflow.study.fingerprints import code_hash, digest, files_hash
+from dimflow.study.views import View, expand, files_of_source
+
+# Under results/<study>/.
+PATHS = {
+    "download": "downloads/{dataset}/{item}.json",
+    "download_model": "downloads/{dataset}/models/{representation}.json",
+    "simulate": "simulated/{dataset}/{item}.edf",
+    "read_images": "images/{dataset}/record.json",
+    "preprocess": "points/{dataset}/raw/{item}/record.json",
+    "embed": "points/{dataset}/{representation}/all/record.json",
+    "timescale": "timescales/{dataset}/{item}.json",
+    "plan": "plans/{dataset}.json",
+    "neighbors": "neighbors/{dataset}/{representation}/{item}/record.json",
+    "estimate": "estimates/{dataset}/{representation}/{estimator}/k{k}.tsv",
+}
+ARRAYS = {
+    "read_images": ["images"],
+    "preprocess": ["points"],
+    "embed": ["points"],
+    "neighbors": ["distances", "indices", "rows", "queries"],
+}
+# The keys of each kind of dataset that its points depend on.
+PREPROCESS_KEYS = {
+    "images": {"raw_size"},
+    "recordings": {"duration", "resample", "band", "notch", "reference", "zscore", "reject"},
+    "audio": {"rate", "window", "step", "samples"},
+    "matrix": {"samples_axis"},
+    "synthetic": {"source", "samples", "dimension", "ambient_dim", "noise"},
+}
+QMNIST_SHARED_WITH_MNIST = 10_000
+
+
+class Task(NamedTuple):
+    script: str
+    # One JSON text with sorted keys: Snakemake compares separate params as an unordered set.
+    settings: str
+    inputs: list[str]
+    # Download receipts. They are temporary, so that the data folder is checked only when it is needed.
+    receipts: list[str]
+
+
+class Jobs:
+    """Each public method is named after a rule, and takes that rule's wildcards."""
+
+    def __init__(self, given: Mapping[str, Any], scripts: Path) -> None:
+        self.config, self.scripts = parse_config(given), scripts
+        self.results = Path("results") / self.config.study
+        self.views = expand(self.config, self.results)
+        self.task = cache(self._task)
+        self._read_plan = cache(lambda path, _changed: json.loads(Path(path).read_bytes()))
+        for name in {name for view in self.views.values() for name in view.representations[1:]}:
+            source = self.config.models[name].source
+            if not self._model_files(name) and (
+                Path(source).exists() or source.startswith(("/", ".")) or source.count("/") > 1
+            ):
+                raise InputError(
+                    f"models.{name}: {source} is not a folder with a config.json. Correct 'source'."
+                )
+
+    def _task(self, rule: str, **wildcards: str) -> Task:
+        return getattr(self, rule)(**wildcards)
+
+    def path(self, rule: str, **wildcards: Any) -> str:
+        return f"{self.results}/{PATHS[rule].format(**wildcards)}"
+
+    def outputs(self, rule: str, **wildcards: Any) -> list[str]:
+        main = self.path(rule, **wildcards)
+        return [main, *(f"{main.rpartition('/')[0]}/{name}.npy" for name in ARRAYS.get(rule, []))]
+
+    def stored_jobs(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """The rule and wildcards of every job whose output records its settings, in the order of the stages."""
+        for name, view in self.views.items():
+            if isinstance(view.dataset, Images):
+                yield "read_images", {"dataset": name}
+            for item in view.items if view.owner == name else ():
+                yield "preprocess", {"dataset": name, "item": item}
+                if view.temporal:
+                    yield "timescale", {"dataset": name, "item": item}
+            if view.temporal:
+                yield "plan", {"dataset": name}
+            for representation in view.representations:
+                where = {"dataset": name, "representation": representation}
+                if representation != "raw":
+                    yield "embed", where
+                for item in view.items:
+                    yield "neighbors", where | {"item": item}
+                for estimator in self.config.estimators:
+                    for k in self.config.k_values:
+                        yield "estimate", where | {"estimator": estimator, "k": str(k)}
+
+    def make_task(
+        self,
+        script: str,
+        place: str,
+        settings: dict[str, Any],
+        inputs: list[str] | None = None,
+        receipts: list[str] | None = None,
+        modules: tuple[str, ...] = (),
+    ) -> Task:
+        code = code_hash(self.scripts / f"{script}.py", *modules)
+        text = json.dumps(settings | {"place": place, "code": code}, sort_keys=True)
+        return Task(script, text, inputs or [], receipts or [])
+
+    def _reading(self, script: str, view: View, item: str, settings: dict[str, Any]) -> Task:
+        """A task that opens the item's own files, wherever those come from."""
+        files, source = list(view.items[item].files), view.dataset.source
+        place = _place(view, item)
+        if view.downloaded:
+            published = files_of_source(self.config, source)
+            content = digest(repr([published[file].checksum for file in files]))
+            settings |= {
+                "files": [f"{source}/{file}" for file in files],
+                "content": content,
+                "downloaded": True,
+            }
+            return self.make_task(
+                script, place, settings, receipts=[self.path("download", dataset=view.name, item=item)]
+            )
+        simulated = source == "simulated_eeg"
+        content = digest(self.simulate(view.origin, item).settings) if simulated else files_hash(files)
+        return self.make_task(script, place, settings | {"files": files, "content": content}, files)
+
+    def _model_files(self, model: str) -> list[str]:
+        folder = Path(self.config.models[model].source)
+        return (
+            sorted(str(file) for file in folder.iterdir() if file.is_file())
+            if (folder / "config.json").is_file()
+            else []
+        )
+
+    def download(self, dataset: str, item: str) -> Task:
+        view = self.views[dataset]
+        source = str(view.dataset.source)
+        mirrors = self.config.sources[source].mirrors if source in self.config.sources else None
+        published = files_of_source(self.config, source)
+        files = [
+            {"path": f"{source}/{file.path}", "checksum": file.checksum, "size": file.size}
+            | {"addresses": addresses(source, file, mirrors)}
+            for file in map(published.__getitem__, view.items[item].files)
+        ]
+        return self.make_task("download", f"datasets.{view.origin}", {"remote": files})
+
+    def download_model(self, dataset: str, representation: str) -> Task:
+        settings = self.config.models[representation].model_dump(include={"source", "revision"})
+        return self.make_task("download_model", f"models.{representation}", settings)
+
+    def simulate(self, dataset: str, item: str) -> Task:
+        view = self.views[dataset]
+        assert isinstance(view.dataset, Recordings)
+        simulation, recording = view.dataset.simulation or Simulation(), view.items[item]
+        settings = simulation.model_dump(include={"channels", "seconds"}) | {
+            "dimension": simulation.dimensions[recording.condition],
+            "seed": [self.config.seed, dataset, recording.subject, recording.condition],
+        }
+        return self.make_task("simulate", f"datasets.{dataset}", settings)
+
+    def read_images(self, dataset: str) -> Task:
+        view = self.views[dataset]
+        images = view.dataset
+        assert isinstance(images, Images)
+        split = images.split or "test"
+        usual_skip = QMNIST_SHARED_WITH_MNIST if (images.source, split) == ("qmnist", "test") else 0
+        settings = {
+            "bundled": images.source if images.source in images.built_in else None,
+            "split": split,
+            "skip": usual_skip if images.skip is None else images.skip,
+            "samples": images.samples,
+            "seed": [self.config.seed, dataset],
+        }
+        return self._reading("read_images", view, "all", settings)
+
+    def preprocess(self, dataset: str, item: str) -> Task:
+        view = self.views[dataset]
+        kind = view.dataset.kind
+        settings = view.dataset.model_dump(include=PREPROCESS_KEYS[kind])
+        if kind == "images":
+            images = self.path("read_images", dataset=dataset)
+            return self.make_task(
+                "preprocess_images", _place(view, item), settings | {"images": images}, [images]
+            )
+        if isinstance(view.dataset, Recordings):
+            settings |= {
+                "narrow_band": view.dataset.bands.get(view.band),
+                "annotation": view.items[item].annotation,
+            }
+        elif kind != "matrix":
+            settings["seed"] = [self.config.seed, dataset, item]
+        return self._reading(f"preprocess_{kind}", view, item, settings)
+
+    def embed(self, dataset: str, representation: str) -> Task:
+        images, model = self.views[dataset].dataset, self.config.models[representation]
+        assert isinstance(images, Images)
+        record, files = self.path("read_images", dataset=dataset), self._model_files(representation)
+        receipts = (
+            [] if files else [self.path("download_model", dataset=dataset, representation=representation)]
+        )
+        settings = model.model_dump() | {
+            "images": record,
+            "shrink_to": images.raw_size
+            if images.model_input == "raw" and images.raw_size != "native"
+            else None,
+            "receipt": receipts[0] if receipts else None,
+            "content": files_hash(files),
+        }
+        place = f"datasets.{dataset} through models.{representation}"
+        return self.make_task("embed", place, settings, [record, *files], receipts)
+
+    def timescale(self, dataset: str, item: str) -> Task:
+        view, points = self.views[dataset], self.path("preprocess", dataset=dataset, item=item)
+        stride = getattr(view.dataset, "stride", None)
+        settings = {
+            "points": points,
+            "auto": view.temporal == "auto",
+            "stride": stride,
+            "name": _file_name(view, item),
+        }
+        return self.make_task("timescale", _place(view, item), settings, [points])
+
+    def plan(self, dataset: str) -> Task:
+        view = self.views[dataset]
+        settings = {
+            "timescale": self.path("timescale", dataset=view.owner, item="{item}"),
+            "subjects": {name: item.subject for name, item in view.items.items()},
+            "auto": view.temporal == "auto",
+            # The published protocol, when it stands beside the corrected one, is never thinned.
+            "stride": getattr(view.dataset, "stride", None) if view.owner == dataset else None,
+            "samples": None if isinstance(view.dataset, Audio) else view.dataset.samples,
+            "k": self.config.k_values[0],
+        }
+        inputs = [self.path("timescale", dataset=view.owner, item=item) for item in view.items]
+        return self.make_task("plan", f"datasets.{dataset}", settings, inputs)
+
+    def neighbors(self, dataset: str, representation: str, item: str) -> Task:
+        """For a time series, call this only once its plan is up to date.
+
+        The plan's values become settings and the plan is not an input, so a plan that is made again
+        with the same values repeats no search.
+        """
+        view = self.views[dataset]
+        rule = "preprocess" if representation == "raw" else "embed"
+        points = self.path(rule, dataset=view.owner, representation=representation, item=item)
+        settings = {
+            "points": points,
+            "k_max": self.config.k_max,
+            "queries": view.dataset.queries,
+            "seed": [self.config.seed, view.origin, item],
+            "n": view.dataset.samples if view.dataset.kind == "matrix" else None,
+            **{"stride": 1, "length": None, "theiler_window": 0, "columns": None},
+        }
+        if view.temporal:
+            path = self.path("plan", dataset=dataset)
+            plan = self._read_plan(path, Path(path).stat().st_mtime_ns)
+            settings |= {key: plan[key] for key in ("stride", "length", "n")} | plan["items"][item]
+        return self.make_task("neighbors", _place(view, item), settings, [points])
+
+    def estimate(self, dataset: str, representation: str, estimator: str, k: str) -> Task:
+        view = self.views[dataset]
+        if int(k) > self.config.k_max:
+            raise InputError(
+                f"k = {k} is above k_max = {self.config.k_max}. Raise k_max, or use a smaller k."
+            )
+        neighbors = self.path("neighbors", dataset=dataset, representation=representation, item="{item}")
+        settings = {
+            "cell": {
+                "dataset": dataset,
+                "representation": representation,
+                "estimator": estimator,
+                "k": int(k),
+            },
+            "neighbors": neighbors,
+            "items": [
+                [name, item.subject, item.session, item.condition] for name, item in view.items.items()
+            ],
+        }
+        inputs = [neighbors.format(item=item) for item in view.items]
+        modules = (f"dimflow.estimators.{estimator}",)
+        return self.make_task("estimate", f"datasets.{dataset}", settings, inputs, modules=modules)
+
+
+def _file_name(view: View, item: str) -> str:
+    return Path(view.items[item].files[0]).name if view.dataset.kind == "recordings" else item
+
+
+def _place(view: View, item: str) -> str:
+    whole = view.dataset.kind in ("images", "matrix")
+    return f"datasets.{view.name}" if whole else f"datasets.{view.name}: {_file_name(view, item)}"

@@ -1,0 +1,101 @@
+"""Expand the config's datasets into those that appear in the results.
+
+`temporal: both` adds NAME_as_published, and `bands` adds NAME_BAND for each band.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dimflow.download.catalog import SOURCES, RemoteFile, published_files
+from dimflow.errors import InputError, located
+from dimflow.study.config import Config
+from dimflow.study.datasets import Audio, Dataset, Images, Recordings, Series, Synthetic
+from dimflow.study.find_audio import find_audio
+from dimflow.study.find_images import find_images
+from dimflow.study.find_recordings import find_recordings
+from dimflow.study.items import Item, require_file
+
+AS_PUBLISHED = "_as_published"
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    # The config's name for it, and the view whose points it reads: both protocols share one preprocessing.
+    origin: str
+    owner: str
+    dataset: Dataset
+    items: dict[str, Item]
+    # "auto" or "none" for a time series, else "".
+    temporal: str = ""
+    band: str = ""
+
+    @property
+    def representations(self) -> list[str]:
+        return ["raw", *dict.fromkeys(getattr(self.dataset, "models", []))]
+
+    @property
+    def downloaded(self) -> bool:
+        return self.dataset.source in SOURCES
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(item.condition for item in self.items.values()))
+
+    @property
+    def compares_conditions(self) -> bool:
+        return self.dataset.kind == "recordings" and len(self.conditions) > 1
+
+
+def files_of_source(config: Config, source: str | None) -> dict[str, RemoteFile]:
+    if source not in SOURCES:
+        return {}
+    manifest = config.sources[source].manifest if source in config.sources else None
+    return published_files(source, manifest and require_file(manifest))
+
+
+def expand(config: Config, results: Path) -> dict[str, View]:
+    views: dict[str, View] = {}
+    for name, dataset in config.datasets.items():
+        with located(f"datasets.{name}"):
+            items = _find_items(
+                dataset, files_of_source(config, dataset.source), results / "simulated" / name
+            )
+            for view in _variants(View(name, name, name, dataset, {item.name: item for item in items})):
+                if view.name.lower() in map(str.lower, views):
+                    raise InputError(
+                        f"two datasets would both be named {view.name} in the results. Rename one."
+                    )
+                views[view.name] = view
+    return views
+
+
+def _find_items(dataset: Dataset, published: dict[str, RemoteFile], simulated: Path) -> list[Item]:
+    if isinstance(dataset, Images):
+        return find_images(dataset, published)
+    if isinstance(dataset, Recordings):
+        return find_recordings(dataset, published, simulated)
+    if isinstance(dataset, Audio):
+        return find_audio(dataset, published)
+    if isinstance(dataset, Synthetic):
+        return [Item(f"draw{draw}") for draw in range(1, dataset.draws + 1)]
+    return [Item(files=(require_file(str(dataset.path)),))]
+
+
+def _variants(view: View) -> list[View]:
+    dataset = view.dataset
+    if not isinstance(dataset, Series) or (dataset.kind, dataset.temporal, dataset.stride) == (
+        "matrix",
+        "none",
+        None,
+    ):
+        return [view]
+    variants = []
+    for band in ["", *getattr(dataset, "bands", {})]:
+        name = f"{view.name}_{band}" if band else view.name
+        variants.append(
+            replace(view, name=name, owner=name, band=band, temporal=dataset.temporal.replace("both", "auto"))
+        )
+        if dataset.temporal == "both":
+            variants.append(replace(variants[-1], name=name + AS_PUBLISHED, temporal="none"))
+    return variants

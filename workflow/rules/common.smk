@@ -1,0 +1,99 @@
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from snakemake.common.configfile import load_configfile
+
+from dimflow.errors import InputError
+from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.study.jobs import Jobs
+from dimflow.study.summary import Summary
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent
+ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
+
+# `configfile:` would merge the demo's datasets into a user's study.
+if not workflow.overwrite_configfiles and "datasets" not in config:
+    config = load_configfile(ROOT / "config" / "config.yaml") | config
+
+try:
+    JOBS = Jobs(config, ROOT / "scripts")
+except InputError as error:
+    print(f"dimflow: {error}", file=sys.stderr)
+    sys.exit(1)
+SUMMARY = Summary(JOBS)
+
+
+def literal(text):
+    return shlex.quote(str(text)).replace("{", "{{").replace("}", "}}")
+
+
+# Places and hardware stay out of the rules, so that a change of either reruns nothing.
+shell.prefix(
+    "set -euo pipefail; "
+    f"export DIMFLOW_DATA={literal(JOBS.config.data_dir)} DIMFLOW_DEVICE={JOBS.config.device}; "
+    f'stage() ( exec {literal(sys.executable)} -P {literal(JOBS.scripts)}/"$1".py "${{{{@:2}}}}" ); '
+)
+STAGE = "stage {params.script} {params.settings:q} {output.main:q} {log:q} {threads}"
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def outputs(rule):
+    """The rule's main output, then the arrays beside it."""
+    names = ("dataset", "representation", "item", "estimator", "k")
+    main, *arrays = JOBS.outputs(rule, **{name: f"{{{name}}}" for name in names})
+    return {"main": main} | {Path(array).stem: array for array in arrays}
+
+
+def log_of(rule, *wildcards):
+    return "/".join([str(JOBS.results), "logs", rule, *(f"{{{name}}}" for name in wildcards)]) + ".log"
+
+
+def task(rule, wildcards):
+    if rule == "neighbors" and JOBS.views[wildcards.dataset].temporal:
+        checkpoints.plan.get(dataset=wildcards.dataset)
+    if hasattr(SUMMARY, rule):
+        return getattr(SUMMARY, rule)()
+    return JOBS.task(rule, **wildcards)
+
+
+def inputs(rule):
+    def files(wildcards):
+        found = task(rule, wildcards)
+        return found.inputs + found.receipts
+
+    return files
+
+
+def params(rule):
+    return {
+        "script": lambda wildcards: task(rule, wildcards).script,
+        "settings": lambda wildcards: task(rule, wildcards).settings,
+    }
+
+
+def search_threads(wildcards):
+    """A cohort's searches run side by side instead."""
+    return 1 if len(JOBS.views[wildcards.dataset].items) > 1 else 8
+
+
+def estimate_threads(wildcards):
+    """Only TLE is heavy enough to use several, and then only where there is much to do."""
+    return 4 if wildcards.estimator == "tle" and len(JOBS.views[wildcards.dataset].items) > 50 else 1
+
+
+def announce_report():
+    if Path(SUMMARY.report_page).exists():
+        print(f"The report is at {SUMMARY.report_page}", file=sys.stderr)
+
+
+wildcard_constraints:
+    dataset=one_of(JOBS.views),
+    representation=one_of(["raw", *JOBS.config.models]),
+    item=r"[\w-]+",
+    estimator=one_of(ESTIMATORS),
+    k=r"[1-9]\d*",

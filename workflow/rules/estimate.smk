@@ -1,0 +1,18 @@
+rule estimate:
+    """One estimator at one k, for every item of a dataset."""
+    input:
+        inputs("estimate"),
+    output:
+        **outputs("estimate"),
+    log:
+        log_of("estimate", "dataset", "representation", "estimator", "k"),
+    conda:
+        ENVIRONMENT
+    threads: estimate_threads
+    resources:
+        mem_mb=1000,
+        runtime=60,
+    params:
+        **params("estimate"),
+    shell:
+        STAGE

@@ -75,7 +75,7 @@ def save_neighborhoods(folder: Path, near: Neighborhoods) -> None:
         folder,
         distances=distances,
         indices=np.ascontiguousarray(near.indices.T, index),
-        rows=near.rows.astype(index),
+        used=np.isin(np.arange(len(near.points)), near.rows),
         queries=near.queries.astype(index),
     )
 
@@ -84,7 +84,7 @@ def load_neighborhoods(record_path: str | Path) -> tuple[Neighborhoods, Record]:
     record = read_record(record_path)
     near = Neighborhoods(
         points=load_points(record["points"], record["columns"]),
-        rows=load_array(record_path, "rows"),
+        rows=np.flatnonzero(load_array(record_path, "used")),
         queries=load_array(record_path, "queries"),
         distances=load_array(record_path, "distances").T,
         indices=load_array(record_path, "indices").T,

@@ -51,7 +51,8 @@ def _rows_under(path: Path, header: list[str], body: Iterable[list[str]], first:
     for line, cells in enumerate(body, first):
         if any(cells[len(header) :]):
             raise InputError(
-                f"{path}, line {line}, has more cells than the header. Quote any value that holds the separator."
+                f"{path}, line {line}, has more cells than the header. Quote any value that holds the"
+                " separator."
             )
         if any(cells) and not cells[0].startswith("#") and [cell.lower() for cell in cells] != header:
             rows.append(

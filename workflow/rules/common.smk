@@ -50,11 +50,12 @@ def outputs(rule):
 
 
 def log_of(rule, *wildcards):
-    return "/".join([str(JOBS.results), "logs", rule, *(f"{{{name}}}" for name in wildcards)]) + ".log"
+    path = Path(JOBS.results, "logs", rule, *(f"{{{name}}}" for name in wildcards))
+    return f"{path}.log"
 
 
 def task(rule, wildcards):
-    if rule == "neighbors" and JOBS.views[wildcards.dataset].temporal:
+    if JOBS.waits_for_plan(rule, wildcards):
         checkpoints.plan.get(dataset=wildcards.dataset)
     if hasattr(SUMMARY, rule):
         return getattr(SUMMARY, rule)()

@@ -52,8 +52,9 @@ def _verified(jobs: Jobs) -> Made:
         path.unlink()
     if stale:
         raise InputError(
-            f"{len(stale)} files, such as {stale[0]}, are damaged or were made with other settings, which "
-            "Snakemake cannot see once .snakemake/ is deleted. They have been removed: run again to rebuild them."
+            f"{len(stale)} files, such as {stale[0]}, are damaged or were made with other settings, which"
+            " Snakemake cannot see once .snakemake/ is deleted. They have been removed: run again to rebuild"
+            " them."
         )
     return made
 
@@ -103,12 +104,13 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
     versions |= {name: version(name) for name in ("dimflow", "snakemake", "pandas", "statsmodels", "seaborn")}
     used: dict[str, set[str]] = defaultdict(set)
     timings: dict[str, dict[str, float]] = defaultdict(lambda: {"jobs": 0, "seconds": 0})
-    checksums, embeddings, notes = {}, [], []
+    checksums: dict[str, str] = {}
+    embeddings, notes = [], []
     for rule, where, record in made:
         for library, number in record.get("versions", {}).items():
             used[library].add(number)
         timings[rule]["jobs"] += 1
-        timings[rule]["seconds"] += record["seconds"]
+        timings[rule]["seconds"] = round(timings[rule]["seconds"] + record["seconds"], 3)
         checksums |= record.get("checksums", {})
         notes += [f"{where['dataset']}: {note}" for note in record.get("notes", [])]
         if rule == "embed":

@@ -50,6 +50,13 @@ class Results:
         """Simulated data says so wherever it is named."""
         return f"{dataset} (simulated)" if self.datasets[dataset]["simulated"] else dataset
 
+    def model_title(self, representation: str) -> str:
+        """A model by its published name, so that a figure never hides which one it shows."""
+        source = (
+            self.config["models"].get(representation, {}).get("source", representation).rpartition("/")[2]
+        )
+        return representation if source == representation else f"{representation} ({source})"
+
     def headline(self, table: pd.DataFrame, estimator: str | None = None) -> pd.DataFrame:
         return table[(table["estimator"] == (estimator or self.estimators[0])) & (table["k"] == self.k)]
 
@@ -68,7 +75,11 @@ class Results:
 
 def _read(path: Path) -> pd.DataFrame:
     """Labels stay text, so that subject 007 and a condition called NA survive."""
-    return pd.read_csv(path, sep="\t", converters=dict.fromkeys(LABELS, _label), float_precision="round_trip")
+    text = dict.fromkeys(LABELS, str)
+    table = pd.read_csv(
+        path, sep="\t", dtype=text, keep_default_na=False, na_values="", float_precision="round_trip"
+    )
+    return table.assign(**{name: table[name].fillna("").map(_label) for name in LABELS if name in table})
 
 
 def _label(cell: str) -> str:

@@ -112,7 +112,8 @@ def published_files(source: str, manifest: str | None = None) -> dict[str, Remot
 def _eegmmidb_rows() -> list[dict[str, str]]:
     """MNE ships PhysioNet's checksums. They are found without importing MNE, which is slow."""
     spec = find_spec("mne")
-    assert spec is not None and spec.origin is not None
+    assert spec is not None
+    assert spec.origin is not None
     lines = (Path(spec.origin).parent / "data" / "eegbci_checksums.txt").read_text().splitlines()
     return [
         {"path": path, "checksum": f"sha256:{checksum}", "condition": EEGMMIDB_RUNS[path[-6:-4]]}

@@ -67,7 +67,7 @@ def _retrieve(address: str, checksum: str, size: int | None, target: Path) -> No
 
 def _explain(error: Exception, target: Path) -> tuple[str, bool]:
     """Why an attempt failed, and whether another might succeed."""
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         status = error.response.status_code
         return f"HTTP {status} {error.response.reason}", status in WORTH_RETRYING
     if isinstance(error, requests.RequestException):

@@ -29,8 +29,9 @@ class ImageModel:
         # Each of transformers, safetensors and torch has errors of its own for a damaged file.
         except Exception as error:
             raise InputError(
-                f"{folder} does not hold an image model that transformers can load "
-                f"({str(error).splitlines()[0]}). It needs config.json, preprocessor_config.json and whole weights."
+                f"{folder} does not hold an image model that transformers can load"
+                f" ({str(error).splitlines()[0]}). It needs config.json, preprocessor_config.json and whole"
+                " weights."
             ) from None
         if image_size is not None:
             if image_size < getattr(network.config, "patch_size", 1):
@@ -71,7 +72,7 @@ def _load_network(folder: Path) -> Any:
     )
     if missing := sorted(report["missing_keys"]):
         raise InputError(
-            f"the weights in {folder} lack {len(missing)} tensors, such as {missing[0]}, which would be left random. "
-            "Use a complete checkpoint."
+            f"the weights in {folder} lack {len(missing)} tensors, such as {missing[0]}, which would be left"
+            " random. Use a complete checkpoint."
         )
     return network

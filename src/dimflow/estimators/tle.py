@@ -146,9 +146,9 @@ def _sum_pairs(pairs: FloatArray, length: int, r2: float) -> tuple[float, int]:
                 below_i * below_j if counts else np.float32(1)
             )
             bits = np.float32(term).view(np.int32)
-            mantissas *= np.int32((bits & 0x007FFFFF) | 0x3F800000).view(np.float32)
+            mantissas *= np.float64(np.int32((bits & 0x007FFFFF) | 0x3F800000).view(np.float32))
             exponents = np.int32(exponents + (bits >> 23) - 127)
             kept = np.int32(kept + counts)
         total += np.log(mantissas) + exponents * np.log(2.0)
-        count += kept
+        count += int(kept)
     return total, count

@@ -7,8 +7,9 @@ from dimflow.plots.style import ID_LABEL, Drawing, colours, grid, label_categori
 
 
 def draw(results: Results, origin: str) -> Drawing:
-    names, edges = results.names(origin=origin), results.config["datasets"][origin]["bands"]
-    rows = results.headline(results.by_subject()).query("dataset in @names")
+    edges = results.config["datasets"][origin]["bands"]
+    rows = results.headline(results.by_subject())
+    rows = rows[rows["dataset"].isin(results.names(origin=origin))]
     rows = rows.assign(
         band=rows["dataset"].map(lambda name: results.datasets[name]["band"] or "whole band"),
         protocol=rows["dataset"].map(results.protocol),
@@ -31,5 +32,8 @@ def draw(results: Results, origin: str) -> Drawing:
     if len(colour) > 1:
         sns.move_legend(axes.flat[0], "upper left", bbox_to_anchor=(1, 1), title=None)
     figure.suptitle(f"{results.title(origin)}, {results.headline_name}")
-    caption = "Points are subjects and bars are means. Bands are thinned differently and so differ in n: compare conditions within a band."
+    caption = (
+        "Points are subjects and bars are means. Bands are thinned differently and so differ in n: compare"
+        " conditions within a band."
+    )
     return Drawing(figure, rows, f"Frequency bands in {results.title(origin)}", caption)

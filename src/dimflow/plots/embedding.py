@@ -25,7 +25,11 @@ def draw(results: Results) -> Drawing:
         shown = sets if name == "raw" else rows[rows["model"] == name].set_index("dataset")
         at = sets.index.get_indexer(shown.index) + (slot + 0.5) * width - 0.4
         bars = axes[0].bar(
-            at, shown["raw" if name == "raw" else "embedded"], width, color=colour[name], label=name
+            at,
+            shown["raw" if name == "raw" else "embedded"],
+            width,
+            color=colour[name],
+            label=results.model_title(name),
         )
         if name != "raw":
             axes[0].bar_label(bars, [f"{ratio:.2f}" for ratio in shown["ratio"]], fontsize=7, padding=1)
@@ -35,7 +39,10 @@ def draw(results: Results) -> Drawing:
     axes[0].set(ylabel=ID_LABEL, xlabel="Image set", title=f"{results.headline_name}{size}")
     axes[0].margins(y=0.2)
     axes[0].legend(ncols=len(colour), loc="upper left")
-    caption = "Dimension of raw pixels and of each model's embedding. The number on a bar is the compression ratio, raw over embedded."
+    caption = (
+        "Dimension of raw pixels and of each model's embedding. The number on a bar is the compression ratio,"
+        " raw over embedded."
+    )
     if len(spreads):
         _draw_spread(axes[1], spreads, colour)
         caption += " Right: the spread across image sets, with 95% intervals from resampling the sets."

@@ -1,6 +1,7 @@
 """Dimension against the number of neighbours, for every dataset."""
 
 from itertools import cycle
+from typing import Any
 
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -16,7 +17,7 @@ MARKERS = "os^Dv"
 def draw(results: Results) -> Drawing:
     names = results.names(band="")
     rows = results.table("conditions").query("dataset in @names")
-    looks = {
+    looks: dict[str, dict[str, Any]] = {
         estimator: {"linestyle": dashes, "marker": marker, "markersize": 2.5}
         for estimator, dashes, marker in zip(rows["estimator"].unique(), cycle(DASHES), cycle(MARKERS))
     }

@@ -16,6 +16,7 @@ ID_LABEL = "Intrinsic dimension"
 PALETTE = sns.color_palette("colorblind")
 GREY = "0.55"
 DOTS_PER_INCH = 300
+CHARACTERS_PER_INCH = 14
 
 sns.set_theme("paper", "ticks", palette=PALETTE)
 matplotlib.rcParams.update(
@@ -67,10 +68,9 @@ def colours(names: Any) -> dict[str, Any]:
 
 
 def label_categories(axes: Axes, labels: list[str]) -> None:
-    slanted = (
-        sum(max(map(len, label.split("\n"))) for label in labels)
-        > 9 * axes.get_figure().get_figwidth() * axes.get_position().width + 2
-    )  # type: ignore[union-attr]
+    inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    slanted = longest * len(labels) > CHARACTERS_PER_INCH * inches
     turn: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(np.arange(len(labels)), labels, **turn)
     axes.set_xlim(-0.5, len(labels) - 0.5)

@@ -1,11 +1,13 @@
 """The paper's Table 1 as curves, against the values measured here."""
 
+from typing import Any
+
 from matplotlib.lines import Line2D
 
 from dimflow.collect.results import Results
 from dimflow.plots.style import ID_LABEL, Drawing, colours, panels
 
-DASHES = {"as published": "-", "corrected": "--"}
+DASHES: dict[str, Any] = {"as published": "-", "corrected": "--"}
 TITLES = {"ieeg": "iEEG", "eeg": "EEG"}
 
 
@@ -55,5 +57,8 @@ def draw(results: Results) -> Drawing:
         ncols=min(3, len(axes)),
         handlelength=3,
     )
-    caption = "The paper does not give its window length, its sampling of sound or its choice of time points, so those are inferred; see the methods."
+    caption = (
+        "The paper does not give its window length, its sampling of sound or its choice of time points, so"
+        " those are inferred; see the methods."
+    )
     return Drawing(figure, rows, "The paper's Table 1", caption)

@@ -37,5 +37,8 @@ def draw(results: Results, name: str) -> Drawing:
             panel.tick_params(axis="y", rotation=0)
             panel.label_outer()
     figure.suptitle(f"{results.title(name)} ({results.protocol(name)}), k = {results.k}")
-    caption = f"Two-sided p of the paired Wilcoxon test for each pair of conditions. Blue cells are below {results.alpha:g}."
+    caption = (
+        "Two-sided p of the paired Wilcoxon test for each pair of conditions. Blue cells are below"
+        f" {results.alpha:g}."
+    )
     return Drawing(figure, rows, f"Pairwise tests in {results.title(name)}", caption)

@@ -9,7 +9,8 @@ from dimflow.tables import read_table
 BRAIN_TYPES = {"eeg", "ecog", "seeg", "dbs", "mag", "grad"}
 # EDF and BrainVision files carry no types, so these are told by name.
 NOT_BRAIN = re.compile(
-    r"([hvlr]|left|right)?[-_ ]?(eog|ecg|ekg|emg)|exg\d|erg\d|gsr|eda$|resp|temp(?!oral|\d{2})|plet|ppg|spo2|sao2"
+    r"([hvlr]|left|right)?[-_"
+    r" ]?(eog|ecg|ekg|emg)|exg\d|erg\d|gsr|eda$|resp|temp(?!oral|\d{2})|plet|ppg|spo2|sao2"
     r"|pulse|photic|status|trig|marker|event|sti(m|\W?\d)|aux|misc|dc\d|acc|gyro|[xyz]_dir|chin"
 )
 

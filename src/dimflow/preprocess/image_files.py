@@ -90,7 +90,8 @@ def _archive_members(path: Path, split: str) -> dict[str, bytes]:
 def _records(name: str, data: bytes, size: int) -> ImageArray:
     if not data or len(data) % size:
         raise InputError(
-            f"{name} is truncated or damaged: {len(data)} bytes is no multiple of {size}. Download or copy it again."
+            f"{name} is truncated or damaged: {len(data)} bytes is no multiple of {size}. Download or copy it"
+            " again."
         )
     return np.frombuffer(data, np.uint8).reshape(-1, size)
 

@@ -58,7 +58,7 @@ def to_points(signal: Signal, protocol: Protocol) -> tuple[FloatArray, dict[str,
         if protocol.narrow_band:
             for channels in slabs(*piece.shape):
                 piece[channels] = _band_pass(piece[channels], rate, protocol.narrow_band)
-        rejected += np.count_nonzero(~keep)
+        rejected += int((~keep).sum())
         pieces += [piece[:, first:last] for first, last in spans_of(keep)]
         segments += [[clock + first, last - first] for first, last in spans_of(keep)]
         clock += (len(keep) // GAP + 2) * GAP

@@ -23,7 +23,7 @@ def findings(results: Results) -> dict[str, list[str]]:
         found["Across image sets"] = list(map(wording.spread, spreads.itertuples()))
     for name in results.names(band=""):
         protocol = f", {results.protocol(name)}" if results.protocol(name) else ""
-        found[results.title(name) + protocol] = list(_about(results, name))
+        found[results.title(results.datasets[name]["origin"]) + protocol] = list(_about(results, name))
     return found
 
 
@@ -32,7 +32,7 @@ def _about(results: Results, name: str) -> Iterator[str]:
     parts = []
     for row in rows.itertuples():
         truth = results.datasets[name]["true_dimensions"].get(row.condition)
-        label = row.condition or (row.representation if len(rows) > 1 else "")
+        label = row.condition or (results.model_title(row.representation) if len(rows) > 1 else "")
         parts.append(f"{label} {row.mean:.2f}".strip() + (f" (true dimension {truth})" if truth else ""))
     yield f"Dimension at n = {wording.extent(rows['n'], 0)}: {'; '.join(parts)}."
     if results.has("wilcoxon"):
@@ -47,13 +47,22 @@ def _about(results: Results, name: str) -> Iterator[str]:
 def cautions(results: Results) -> Iterator[str]:
     yield from results.provenance["notes"]
     if results.estimates["n"].nunique() > 1:
-        yield "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same 'samples'."
+        yield (
+            "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same"
+            " 'samples'."
+        )
     if biased := results.names(temporal="none", band=""):
-        yield f"Neighbours in time bias the estimates of {', '.join(biased)}, which follow the published protocol."
+        yield (
+            f"Neighbours in time bias the estimates of {', '.join(biased)}, which follow the published"
+            " protocol."
+        )
     if results.has("artefacts"):
         for name, rows in results.table("artefacts").dropna(subset="occipital_alpha").groupby("dataset"):
             alpha = rows.set_index(rows["condition"].str.lower().str.replace(r"[\W_]", "", regex=True))[
                 "occipital_alpha"
             ]
             if {"eyesopen", "eyesclosed"} <= set(alpha.index) and alpha["eyesclosed"] < alpha["eyesopen"]:
-                yield f"{name}: occipital alpha is weaker with eyes closed than open. Check whether the labels are swapped."
+                yield (
+                    f"{name}: occipital alpha is weaker with eyes closed than open. Check whether the labels"
+                    " are swapped."
+                )

@@ -8,9 +8,13 @@ from dimflow.collect.results import Results
 from dimflow.stats.wording import extent
 
 ESTIMATORS = {
-    "mle": "the maximum likelihood estimator (MLE; Levina and Bickel, 2004), averaged arithmetically over points",
+    "mle": (
+        "the maximum likelihood estimator (MLE; Levina and Bickel, 2004), averaged arithmetically over points"
+    ),
     "mle_harmonic": "the maximum likelihood estimator (Levina and Bickel, 2004), pooled by the harmonic mean",
-    "mle_unbiased": "the maximum likelihood estimator with k - 2, pooled by the harmonic mean (Pope et al., 2021)",
+    "mle_unbiased": (
+        "the maximum likelihood estimator with k - 2, pooled by the harmonic mean (Pope et al., 2021)"
+    ),
     "mom": "the method of moments (MOM; Amsaleg et al., 2018)",
     "tle": "the tight local estimator (TLE; Amsaleg et al., 2019)",
 }
@@ -24,9 +28,10 @@ def listed(words: list[Any]) -> str:
 def methods(results: Results) -> str:
     config = results.config
     sentences = [
-        f"Intrinsic dimension was estimated with dimflow {results.provenance['versions']['dimflow']} by "
-        f"{listed([ESTIMATORS[name] for name in results.estimators])}, from exact Euclidean neighbours at "
-        f"k = {listed(config['k_values'])}. Repeated points were counted once, and random choices used seed {config['seed']}."
+        f"Intrinsic dimension was estimated with dimflow {results.provenance['versions']['dimflow']} by"
+        f" {listed([ESTIMATORS[name] for name in results.estimators])}, from exact Euclidean neighbours at k"
+        f" = {listed(config['k_values'])}. Repeated points were counted once, and random choices used seed"
+        f" {config['seed']}."
     ]
     # Datasets that were treated alike share a sentence.
     treated = defaultdict(list)
@@ -54,12 +59,21 @@ def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator
             ]
             details.append("mixed float16" if model["float16"] else "float32")
             which = "original" if dataset["model_input"] == "original" else "resized"
-            yield f"The {which} images were embedded with {model['source']} ({', '.join(filter(None, details))})."
+            yield (
+                f"The {which} images were embedded with {model['source']}"
+                f" ({', '.join(filter(None, details))})."
+            )
     elif dataset["kind"] == "recordings":
-        yield f"the usable brain channels ({width}) of {rows['item'].nunique()} recordings were {_steps(dataset)}; each time point was a sample."
+        yield (
+            f"the usable brain channels ({width}) of {rows['item'].nunique()} recordings were"
+            f" {_steps(dataset)}; each time point was a sample."
+        )
     elif dataset["kind"] == "audio":
         spacing = "consecutive values" if dataset["step"] == 1 else f"values, one in every {dataset['step']},"
-        yield f"{n} windows of {dataset['window']} {spacing} at {dataset['rate']} Hz were taken from each class outside digital silence, and z-scored."
+        yield (
+            f"{n} windows of {dataset['window']} {spacing} at {dataset['rate']} Hz were taken from each class"
+            " outside digital silence, and z-scored."
+        )
     elif dataset["kind"] == "synthetic":
         noise = f", with Gaussian noise of SD {dataset['noise']:g}" if dataset["noise"] else ""
         shape = (
@@ -83,11 +97,15 @@ def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator
             yield "In the corrected analysis, windows that overlap in time could not be neighbours."
         else:
             yield (
-                f"To correct for neighbours in time, points within five autocorrelation times ({extent(used['theiler_window'], 0)} "
-                f"samples) could not be neighbours, and a common stride of {stride} left {n} samples in each series."
+                "To correct for neighbours in time, points within five autocorrelation times"
+                f" ({extent(used['theiler_window'], 0)} samples) could not be neighbours, and a common stride"
+                f" of {stride} left {n} samples in each series."
             )
     if dataset["queries"] and (rows["queries"] < rows["n"]).any():
-        yield f"Local estimates were averaged over {dataset['queries']} random points, each searched against all."
+        yield (
+            f"Local estimates were averaged over {dataset['queries']} random points, each searched against"
+            " all."
+        )
 
 
 def _steps(dataset: dict[str, Any]) -> str:
@@ -109,14 +127,18 @@ def _statistics(results: Results) -> Iterator[str]:
     if results.has("wilcoxon"):
         margin = 100 * results.config["statistics"]["equivalence_margin"]
         yield (
-            "Sessions were averaged within subject. Conditions were compared by two-sided Wilcoxon signed-rank tests in the "
-            f"subjects who had both, at alpha = {results.alpha:g} after Bonferroni correction over the pairs of one dataset, estimator "
-            "and k; Holm and Benjamini-Hochberg values are tabled too. Equivalence was tested by two one-sided signed-rank "
-            f"tests with a margin of {margin:g}% of the pair's mean dimension."
+            "Sessions were averaged within subject. Conditions were compared by two-sided Wilcoxon"
+            f" signed-rank tests in the subjects who had both, at alpha = {results.alpha:g} after Bonferroni"
+            " correction over the pairs of one dataset, estimator and k; Holm and Benjamini-Hochberg values"
+            " are tabled too. Equivalence was tested by two one-sided signed-rank tests with a margin of"
+            f" {margin:g}% of the pair's mean dimension."
         )
     if results.has("reliability"):
         yield "Test-retest reliability is the two-way, absolute-agreement ICC(2,1)."
     if results.has("spread"):
-        yield "Intervals for the spread across image sets are percentiles of 10,000 bootstrap resamples of the sets."
+        yield (
+            "Intervals for the spread across image sets are percentiles of 10,000 bootstrap resamples of the"
+            " sets."
+        )
     if credits := list(dict.fromkeys(filter(None, (about["credit"] for about in results.datasets.values())))):
         yield f"Data: {'; '.join(credits)}."

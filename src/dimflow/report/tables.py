@@ -24,6 +24,17 @@ NOTES = {
         "Mean shares of each condition: of time rejected, and of occipital power at 8-13 Hz.",
     ),
 }
+ONLY_IN_FILES = {
+    "wilcoxon": [
+        "representation",
+        "mean_a",
+        "mean_b",
+        "a_higher",
+        "rank_biserial",
+        "least_p_bonferroni",
+        "margin",
+    ]
+}
 
 
 class Table(NamedTuple):
@@ -70,6 +81,7 @@ def result_tables(results: Results) -> Iterator[Table]:
                     results.headline(table).drop(columns=["estimator", "k"]),
                     f"{results.headline_name}. {note}",
                 )
+            table = table.drop(columns=ONLY_IN_FILES.get(name, []))
             yield formatted(title, f"{note} In full: stats/{name}.tsv.", table)
     if len(changed := results.items.dropna(subset=["dropped_channels", "excluded"], how="all")):
         shown = changed[["dataset", "item", "dropped_channels", "excluded"]]

@@ -41,7 +41,8 @@ def plan_cohort(
     notes = []
     if kept[shortest] < SHORTENS_BELOW * (usual := median(kept.values())):
         notes.append(
-            f"{leaves}, so every recording is cut to that from a usual {usual:.0f}. List it under 'exclude' to keep more."
+            f"{leaves}, so every recording is cut to that from a usual {usual:.0f}. List it under 'exclude'"
+            " to keep more."
         )
     columns = _shared_columns(series, subjects)
     if trimmed := sum(chosen is not None for chosen in columns.values()):
@@ -69,8 +70,9 @@ def _shared_columns(series: dict[str, Facts], subjects: dict[str, str]) -> dict[
         if len(shared[group]) < LEAST_SHARED_CHANNELS * len(channels):
             odd = min(members, key=lambda member: len(member[1] & channels))[0]
             raise InputError(
-                f"the montages differ: {widest} and {odd} have too few channel names in common (the recordings "
-                f"share {len(shared[group])} of {len(channels)}). Put them in separate datasets, or exclude one."
+                f"the montages differ: {widest} and {odd} have too few channel names in common (the"
+                f" recordings share {len(shared[group])} of {len(channels)}). Put them in separate datasets,"
+                " or exclude one."
             )
     columns: dict[str, list[int] | None] = {}
     for item, facts in series.items():

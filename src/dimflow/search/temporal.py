@@ -14,6 +14,8 @@ from dimflow.search.exact import fewest_allowed, nearest
 
 WINDOW_IN_DECAY_TIMES = 5
 STEP_TO_NEIGHBOR_RATIO = 0.8
+# The usual k. Against the first neighbour, 2 to 8 smooth channels pass too early and read up to 30% high.
+REFERENCE_NEIGHBOR = 20
 PROBES = 1000
 FEWEST_NEIGHBORS = 30
 
@@ -53,7 +55,7 @@ def thin(rows: IntArray, times: IntArray, stride: int) -> IntArray:
 def least_stride(
     points: FloatArray, rows: IntArray, times: IntArray, window: int, threads: int | None
 ) -> int:
-    """The first stride at which a step in time is nearly as long as the way to the nearest allowed neighbour."""
+    """The first stride at which a step in time nearly spans a neighbourhood."""
     for stride in strides():
         kept = thin(rows, times, stride)
         if len(kept) == 0 or fewest_allowed(times[kept], window) < FEWEST_NEIGHBORS:
@@ -64,8 +66,10 @@ def least_stride(
         probes = probes[np.linspace(0, len(probes) - 1, min(PROBES, len(probes))).astype(int)]
         thinned = points[kept]
         steps = np.linalg.norm(thinned[probes + 1].astype(np.float64) - thinned[probes], axis=1)
-        reach, _ = nearest(thinned, 1, queries=probes, times=times[kept], window=window, threads=threads)
-        if np.median(steps) >= STEP_TO_NEIGHBOR_RATIO * np.median(reach):
+        reach, _ = nearest(
+            thinned, REFERENCE_NEIGHBOR, queries=probes, times=times[kept], window=window, threads=threads
+        )
+        if np.median(steps) >= STEP_TO_NEIGHBOR_RATIO * np.median(reach[:, -1]):
             return stride
     raise InputError(
         f"{len(rows)} samples that stay correlated for {window} hold too few independent ones. "

@@ -73,7 +73,10 @@ def _judge_images(results: Results) -> dict[str, Judgement]:
         return dict.fromkeys(claims, (None, "The image sets differ in n. Give them the same 'samples'."))
 
     def exceeds(column: str, what: str, digits: int) -> Judgement:
-        ranges = f"{wording.extent(hard[column], digits)} for complex sets, {wording.extent(simple[column], digits)} for simple ones"
+        ranges = (
+            f"{wording.extent(hard[column], digits)} for complex sets,"
+            f" {wording.extent(simple[column], digits)} for simple ones"
+        )
         return hard[column].min() > simple[column].max(), f"{what}: {ranges}."
 
     uniform: Judgement = None, "It takes three image sets of equal n."
@@ -116,9 +119,10 @@ def _signal_claims(results: Results) -> Iterator[Claim]:
             margins = sound.groupby("k")["id"].min() - neural.groupby("k")["id"].max()
             k = margins.idxmin()
             evidence = (
-                f"The lowest sound exceeds the highest neural signal at {(margins > 0).sum()} of {len(margins)} values of k. "
-                f"At k = {k}, the least favourable, sounds read {wording.extent(sound['id'][sound['k'] == k])} "
-                f"and neural signals {wording.extent(neural['id'][neural['k'] == k])}."
+                f"The lowest sound exceeds the highest neural signal at {(margins > 0).sum()} of"
+                f" {len(margins)} values of k. At k = {k}, the least favourable, sounds read"
+                f" {wording.extent(sound['id'][sound['k'] == k])} and neural signals"
+                f" {wording.extent(neural['id'][neural['k'] == k])}."
             )
             yield Claim("Table 1", claim, dataset, protocol, verdict(margins.min() > 0), evidence)
     if not found:
@@ -136,11 +140,35 @@ class Contrast(NamedTuple):
 
 
 CONTRASTS = (
-    Contrast("Figure 2B", "Eyes-open rest has a higher dimension than eyes-closed rest", "eyes_open_rest", "eyes_closed_rest", False),
-    Contrast("Figure 2B", "Eyes-open rest has a higher dimension than eyes-closed tasks", "eyes_open_rest", "eyes_closed_tasks", False),
-    Contrast("Figure 2B", "With eyes closed, tasks and rest have the same dimension", "eyes_closed_rest", "eyes_closed_tasks", True),
-    Contrast("Figure 2C-E", "With eyes open, tasks and rest have the same dimension", "eyes_open_rest", "eyes_open_tasks", True),
-)  # fmt: skip
+    Contrast(
+        "Figure 2B",
+        "Eyes-open rest has a higher dimension than eyes-closed rest",
+        "eyes_open_rest",
+        "eyes_closed_rest",
+        False,
+    ),
+    Contrast(
+        "Figure 2B",
+        "Eyes-open rest has a higher dimension than eyes-closed tasks",
+        "eyes_open_rest",
+        "eyes_closed_tasks",
+        False,
+    ),
+    Contrast(
+        "Figure 2B",
+        "With eyes closed, tasks and rest have the same dimension",
+        "eyes_closed_rest",
+        "eyes_closed_tasks",
+        True,
+    ),
+    Contrast(
+        "Figure 2C-E",
+        "With eyes open, tasks and rest have the same dimension",
+        "eyes_open_rest",
+        "eyes_open_tasks",
+        True,
+    ),
+)
 
 
 def judge_contrast(
@@ -222,7 +250,10 @@ def _cohort_claims(results: Results) -> Iterator[Claim]:
                 check for check in checks if judged[check][0] != judged[*check[:2], "mle", results.k][0]
             ]
             where = ", ".join(dict.fromkeys(f"{estimator} at k = {k}" for _, _, estimator, k in differing))
-            evidence = f"{len(checks) - len(differing)} of {len(checks)} verdicts agree with the MLE at k = {results.k}."
+            evidence = (
+                f"{len(checks) - len(differing)} of {len(checks)} verdicts agree with the MLE at k ="
+                f" {results.k}."
+            )
             yield Claim(
                 section,
                 claim,

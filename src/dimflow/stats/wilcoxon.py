@@ -45,7 +45,9 @@ def family(wide: pd.DataFrame, alpha: float, equivalence_margin: float) -> list[
             "subjects_missing": len(wide) - len(both),
         }
         rows.append(
-            row | {"verdict": TOO_FEW} | (compare(*both.T, equivalence_margin) if len(both) > 1 else {})
+            row
+            | {"verdict": TOO_FEW}
+            | (compare(both[:, 0], both[:, 1], equivalence_margin) if len(both) > 1 else {})
         )
     tested = [row for row in rows if "p" in row]
     for column, method in CORRECTIONS.items() if tested else ():

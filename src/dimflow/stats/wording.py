@@ -14,10 +14,14 @@ def comparison(row: Any) -> str:
     pair = f"{row.condition_a} against {row.condition_b}"
     missing = f"; {row.subjects_missing} lack one of the two" if row.subjects_missing else ""
     if pd.isna(row.p):
-        return f"{pair}: no paired test is possible, since only {row.subjects} of the subjects have both{missing}."
+        return (
+            f"{pair}: no paired test is possible, since only {row.subjects} of the subjects have"
+            f" both{missing}."
+        )
     text = (
-        f"{pair}: {row.mean_a:.2f} and {row.mean_b:.2f}, a difference of {row.difference:+.2f} "
-        f"(95% CI {row.ci_low:+.2f} to {row.ci_high:+.2f}), higher in {row.a_higher:.0f} of {row.subjects} subjects{missing}. "
+        f"{pair}: {row.mean_a:.2f} and {row.mean_b:.2f}, a difference of {row.difference:+.2f} (95% CI"
+        f" {row.ci_low:+.2f} to {row.ci_high:+.2f}), higher in {row.a_higher:.0f} of {row.subjects}"
+        f" subjects{missing}. "
     )
     tests = f"Bonferroni p = {p_value(row.p_bonferroni)}"
     if row.verdict == "too few subjects":
@@ -33,9 +37,9 @@ def comparison(row: Any) -> str:
 def spread(row: Any) -> str:
     """One 'cv' row of the spread table."""
     return (
-        f"Across {row.datasets} image sets of n = {row.n:,}, the coefficient of variation is {row.raw:.2f} raw and "
-        f"{row.embedded:.2f} through {row.model}, a change of {row.change:+.2f} "
-        f"(95% CI {row.change_low:+.2f} to {row.change_high:+.2f})."
+        f"Across {row.datasets} image sets of n = {row.n:,}, the coefficient of variation is {row.raw:.2f}"
+        f" raw and {row.embedded:.2f} through {row.model}, a change of {row.change:+.2f} (95% CI"
+        f" {row.change_low:+.2f} to {row.change_high:+.2f})."
     )
 
 

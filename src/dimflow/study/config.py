@@ -140,5 +140,8 @@ def _first_problem(error: ValidationError) -> str:
     elif problem["type"] == "missing":
         message = "a value is missing. Add it; see config/README.md."
     else:
-        message = f"{problem['msg'][0].lower()}{problem['msg'][1:]}, not {problem['input']!r}. See config/README.md."
+        message = (
+            f"{problem['msg'][0].lower()}{problem['msg'][1:]}, not {problem['input']!r}. See"
+            " config/README.md."
+        )
     return f"{place}: {message}" if place else message

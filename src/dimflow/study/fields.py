@@ -1,7 +1,7 @@
 """Value types that the sections of a config share."""
 
+import os
 import re
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -50,7 +50,7 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_n
 Name = Annotated[str, BeforeValidator(_name)]
 Labels = Annotated[list[Annotated[str, BeforeValidator(_label)]], OneOrMore]
 Band = Annotated[tuple[Positive, Positive], AfterValidator(_band)]
-UserPath = Annotated[str, Field(min_length=1), AfterValidator(lambda path: str(Path(path).expanduser()))]
+UserPath = Annotated[str, Field(min_length=1), AfterValidator(os.path.expanduser)]
 
 
 class Section(BaseModel):

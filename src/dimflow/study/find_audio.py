@@ -21,7 +21,8 @@ def find_audio(dataset: Audio, published: dict[str, RemoteFile]) -> list[Item]:
     if not clips:
         raise InputError(f"{dataset.path} holds no sound files ({', '.join(SOUNDS)}). Correct the path.")
     require_matches(dataset.exclude, [file for file, _ in clips])
-    classes, spellings = defaultdict(list), {}
+    classes = defaultdict(list)
+    spellings: dict[str, str] = {}
     for file, name in clips:
         if not any(matches(pattern, file) for pattern in dataset.exclude):
             classes[spellings.setdefault(name.lower(), name)].append(

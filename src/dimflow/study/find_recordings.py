@@ -86,7 +86,8 @@ def _with_companions(main: Path) -> tuple[str, ...]:
 
 
 def _table(path: Path) -> list[Item]:
-    items, lines = [], {}
+    items = []
+    lines: dict[tuple[Path, str], str] = {}
     # Labels that differ only in letter case are one label, spelt as it first was.
     spellings: dict[tuple[str, str], str] = {}
     for row in read_table(path, ["path", "subject", "condition"]):

@@ -40,18 +40,23 @@ def _bare(label: str) -> str:
 
 
 def select(items: list[Item], **wanted: tuple[str, list[str] | None]) -> list[Item]:
-    """Keep the items with the wanted labels, given as config_key=(attribute, labels). Each label must exist."""
+    """Keep the items with the wanted labels, given as config_key=(attribute, patterns). Each must match."""
     kept = items
     for key, (attribute, labels) in wanted.items():
         if labels is not None:
             present = {_bare(getattr(item, attribute)): getattr(item, attribute) for item in items}
+            chosen = set()
             for label in labels:
-                if _bare(label) not in present:
+                if not (
+                    found := {
+                        name for name in present if name == _bare(label) or fnmatchcase(name, _bare(label))
+                    }
+                ):
                     raise InputError(
                         f"'{label}' in '{key}' is not in the data. {suggestion(label, present.values())}"
                     )
-            bare = set(map(_bare, labels))
-            kept = [item for item in kept if _bare(getattr(item, attribute)) in bare]
+                chosen |= found
+            kept = [item for item in kept if _bare(getattr(item, attribute)) in chosen]
     return kept
 
 

@@ -30,7 +30,7 @@ ARRAYS = {
     "read_images": ["images"],
     "preprocess": ["points"],
     "embed": ["points"],
-    "neighbors": ["distances", "indices", "rows", "queries"],
+    "neighbors": ["distances", "indices", "used", "queries"],
 }
 # The keys of each kind of dataset that its points depend on.
 PREPROCESS_KEYS = {
@@ -73,6 +73,9 @@ class Jobs:
     def _task(self, rule: str, **wildcards: str) -> Task:
         return getattr(self, rule)(**wildcards)
 
+    def waits_for_plan(self, rule: str, wildcards: Mapping[str, str]) -> bool:
+        return rule == "neighbors" and bool(self.views[wildcards["dataset"]].temporal)
+
     def path(self, rule: str, **wildcards: Any) -> str:
         return f"{self.results}/{PATHS[rule].format(**wildcards)}"
 
@@ -112,7 +115,9 @@ class Jobs:
     ) -> Task:
         code = code_hash(self.scripts / f"{script}.py", *modules)
         text = json.dumps(settings | {"place": place, "code": code}, sort_keys=True)
-        return Task(script, text, inputs or [], receipts or [])
+        # Snakemake would expand braces and angle brackets. The settings hold a hash of such files anyway.
+        plain = [path for path in inputs or [] if "{" not in path and "}" not in path and "<" not in path]
+        return Task(script, text, plain, receipts or [])
 
     def _reading(self, script: str, view: View, item: str, settings: dict[str, Any]) -> Task:
         """A task that opens the item's own files, wherever those come from."""
@@ -209,9 +214,9 @@ class Jobs:
         )
         settings = model.model_dump() | {
             "images": record,
-            "shrink_to": images.raw_size
-            if images.model_input == "raw" and images.raw_size != "native"
-            else None,
+            "shrink_to": (
+                images.raw_size if images.model_input == "raw" and images.raw_size != "native" else None
+            ),
             "receipt": receipts[0] if receipts else None,
             "content": files_hash(files),
         }

@@ -1,0 +1,55 @@
+# Every experiment of the paper. It downloads about 38 GB. docs/paper.md explains each choice.
+study: paper
+estimators: [mle, mom, tle]
+k_values: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
+
+models:
+  clip: {source: openai/clip-vit-base-patch32, revision: 3d74acf9a28c67741b2f4f2ea7635f0aaf6f0268}
+
+datasets:
+  # Figure 1. STL-10's test split has 8,000 images, which sets the common n.
+  qmnist: &images {kind: images, source: qmnist, split: test, samples: 8000, models: [clip]}
+  mnist: {<<: *images, source: mnist}
+  fashion_mnist: {<<: *images, source: fashion_mnist}
+  kmnist: {<<: *images, source: kmnist}
+  stl10: {<<: *images, source: stl10}
+  cifar10: {<<: *images, source: cifar10}
+  cifar100: {<<: *images, source: cifar100}
+
+  # Table 1: 1,000 samples of each signal.
+  ieeg:
+    kind: recordings
+    source: ds004551
+    subjects: ["030", "037", "056"]
+    exclude: ["sub-030_ses-02*", "sub-037_ses-0[13]*", "sub-056_ses-0[13]*"]
+    duration: 150
+    samples: 1000
+    temporal: both
+  eeg_sample:
+    kind: recordings
+    source: ds004148
+    subjects: ["0[1-9]"]
+    sessions: [session1]
+    tasks: [eyesclosed]
+    samples: 1000
+    temporal: both
+  sounds: &sounds {kind: audio, source: esc50, samples: 1000, temporal: both}
+  sounds_every_220th: {<<: *sounds, step: 220}
+  gaussian_noise: &synthetic {kind: synthetic, source: gaussian_noise, samples: 1000, ambient_dim: 200, draws: 10}
+  uniform_noise: {<<: *synthetic, source: uniform_noise}
+  sine_waves: {<<: *synthetic, source: sine_waves}
+
+  # Figures 2 to 4: 60 subjects x 3 sessions x 5 tasks. The shortest recording lasts 284.8 s.
+  eeg: {kind: recordings, source: ds004148, duration: 284, queries: 5000, temporal: both}
+  # Figure 2C-E needs tasks with the eyes open, which ds004148 seems to lack.
+  motor: {kind: recordings, source: eegmmidb, subjects: ["S0[0-2]?", S030], duration: 60, queries: 2000, temporal: both}
+
+paper:
+  model: clip
+  simple_images: [qmnist, mnist, fashion_mnist]
+  complex_images: [stl10, cifar10, cifar100]
+  ieeg: [ieeg]
+  eeg: [eeg_sample]
+  sounds: [sounds, sounds_every_220th]
+  synthetic: [gaussian_noise, uniform_noise, sine_waves]
+  cohorts: [eeg, motor]

@@ -1,0 +1,111 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from huggingface_hub import snapshot_download
+from PIL import Image
+from safetensors.torch import load_file, save_file
+from sklearn.datasets import load_sample_image
+
+from dimflow.devices import torch_device
+from dimflow.embed.batches import embed_images
+from dimflow.embed.models import ImageModel
+
+DEVICE = torch_device("auto")
+
+
+def photographs(height, width, grey=False):
+    photo = load_sample_image("china.jpg")
+    crops = np.array([photo[40 * at :, 70 * at :][:height, :width] for at in range(3)])
+    return crops[..., :1] if grey else crops
+
+
+def assert_matches(folder, image_size, images, forward, **sizes):
+    processor = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil", **sizes)
+    pictures = [Image.fromarray(image.squeeze()).convert("RGB") for image in images]
+    with torch.no_grad():
+        expected = forward(processor(pictures, return_tensors="pt")["pixel_values"]).flatten(1)
+    found = torch.tensor(embed_images(ImageModel(folder, image_size, DEVICE), images))
+    assert torch.cosine_similarity(found, expected).min() > 0.9999
+    assert (found - expected).norm() < 0.01 * (expected - expected.mean(0)).norm()
+
+
+def hub_model(name):
+    try:
+        return Path(snapshot_download(name, allow_patterns=["*config.json", "model.safetensors"]))
+    except OSError:
+        pytest.skip(f"{name} cannot be downloaded")
+
+
+@pytest.mark.parametrize("shape", [(28, 28, True), (32, 32), (101, 150), (200, 77)])
+def test_clip_gives_its_projected_embedding(tiny_clip, shape):
+    clip = transformers.CLIPModel.from_pretrained(tiny_clip)
+    assert_matches(
+        tiny_clip, None, photographs(*shape), lambda pixels: clip.get_image_features(pixels).pooler_output
+    )
+
+
+def test_clip_at_another_size(tiny_clip):
+    clip = transformers.CLIPModel.from_pretrained(tiny_clip)
+
+    def forward(pixels):
+        return clip.get_image_features(pixels, interpolate_pos_encoding=True).pooler_output
+
+    assert_matches(tiny_clip, 32, photographs(40, 50), forward, size={"shortest_edge": 32}, crop_size=32)
+
+
+@pytest.mark.parametrize(
+    ("name", "image_size", "sizes"),
+    [
+        ("facebook/dinov2-small", None, {}),
+        ("facebook/dinov2-small", 112, {"size": {"shortest_edge": 128}, "crop_size": 112}),
+        ("microsoft/resnet-50", None, {}),
+        ("microsoft/resnet-50", 96, {"size": {"shortest_edge": 96}}),
+    ],
+)
+def test_real_weights(name, image_size, sizes):
+    folder = hub_model(name)
+    network = transformers.AutoModel.from_pretrained(folder)
+    assert_matches(
+        folder, image_size, photographs(64, 90), lambda pixels: network(pixels).pooler_output, **sizes
+    )
+
+
+def test_vit_gives_its_class_token(tmp_path):
+    config = transformers.ViTConfig(
+        hidden_size=32, intermediate_size=32, num_hidden_layers=2, num_attention_heads=2, image_size=48
+    )
+    classifier = transformers.ViTForImageClassification(config).eval()
+    classifier.save_pretrained(tmp_path)
+    transformers.ViTImageProcessorPil(size=48).save_pretrained(tmp_path)
+    assert_matches(
+        tmp_path, None, photographs(30, 70), lambda pixels: classifier.vit(pixels).last_hidden_state[:, 0]
+    )
+
+
+def test_incomplete_weights_are_refused(tiny_clip, tmp_path):
+    weights = shutil.copytree(tiny_clip, tmp_path / "model") / "model.safetensors"
+    save_file(
+        {name: tensor for name, tensor in load_file(weights).items() if "visual_projection" not in name},
+        weights,
+    )
+    with pytest.raises(ValueError, match="would be left random"):
+        ImageModel(weights.parent, None, DEVICE)
+    weights.write_bytes(weights.read_bytes()[:5000])
+    with pytest.raises(ValueError, match="whole weights"):
+        ImageModel(weights.parent, None, DEVICE)
+
+
+def test_pickled_code_in_weights_is_not_run(tiny_clip, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    folder = shutil.copytree(tiny_clip, tmp_path / "model", ignore=shutil.ignore_patterns("*.safetensors"))
+    torch.save({"weight": Trap()}, folder / "pytorch_model.bin")
+    with pytest.raises(ValueError, match="does not hold an image model"):
+        ImageModel(folder, None, DEVICE)
+    assert not (tmp_path / "ran").exists()

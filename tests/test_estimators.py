@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+import skdim
+from sklearn.neighbors import NearestNeighbors
+
+import dimflow
+from dimflow.preprocess.synthetic import generate
+
+
+def ids(points, **options):
+    return dimflow.estimate(points, **{"k": [10, 30]} | options)["id"].to_numpy()
+
+
+@pytest.fixture
+def cloud(rng):
+    return generate("gaussian", 600, 5, 12, 0, rng)
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("mle", 1e-6), ("mom", 1e-6), ("tle", 1e-4)])
+@pytest.mark.parametrize(
+    ("shape", "dimension", "k"), [("swiss_roll", 2, 10), ("sphere", 7, 20), ("gaussian", 40, 100)]
+)
+def test_local_values_equal_scikit_dimension(rng, name, tolerance, shape, dimension, k):
+    points = generate(shape, 400, dimension, 50, 0, rng)
+    found = NearestNeighbors(n_neighbors=k).fit(points).kneighbors()
+    peer = getattr(skdim.id, name.upper())().fit(points, precomputed_knn_arrays=found).dimension_pw_
+    np.testing.assert_allclose(dimflow.local_estimates(points, name, k), peer, rtol=tolerance)
+    assert ids(points, estimators=name, k=[5, k])[1] == pytest.approx(peer.mean(), rel=tolerance)
+
+
+def test_the_other_mle_conventions(cloud):
+    peers = [
+        skdim.id.MLE(unbiased=unbiased).fit(cloud, n_neighbors=20).dimension_ for unbiased in (False, True)
+    ]
+    np.testing.assert_allclose(
+        ids(cloud, estimators=["mle_harmonic", "mle_unbiased"], k=20), peers, rtol=1e-9
+    )
+
+
+@pytest.mark.parametrize("data", ["continuous", "tied"])
+@pytest.mark.parametrize("queries", [None, 200])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda points: points + 100,
+        lambda points: points * 1e-9,
+        lambda points: points * 1e-5,
+        lambda points: points * 1e9,
+        lambda points: points[::-1],
+        lambda points: np.vstack([points, points[:30], points[:1]]),
+    ],
+)
+def test_what_must_not_move_an_estimate(rng, cloud, data, queries, change):
+    points = cloud if data == "continuous" else rng.integers(6, size=(600, 10)).astype(float)
+    np.testing.assert_allclose(ids(change(points), queries=queries), ids(points, queries=queries), rtol=1e-6)
+
+
+def test_threads_do_not_move_an_estimate(cloud):
+    np.testing.assert_array_equal(ids(cloud, threads=1), ids(cloud, threads=3))
+
+
+def test_tight_clusters_far_apart(cloud):
+    clusters = np.vstack([cloud * 1e-3 + centre for centre in (0, 1e5, -1e5)])
+    assert set(dimflow.estimate(clusters, k=10)["duplicates"]) == {0}
+    np.testing.assert_allclose(ids(clusters), ids(cloud), rtol=1e-5)
+
+
+@pytest.mark.parametrize(("dtype", "rounding"), [(np.float64, 0), (np.float64, 3e-15), (np.float32, 2e-7)])
+def test_repeats_are_counted_and_keep_their_rows(rng, cloud, dtype, rounding):
+    points = np.vstack([cloud[7:10] + rounding * rng.normal(size=(3, 12)), cloud]).astype(dtype)
+    table = dimflow.estimate(points, k=10)
+    assert (set(table["n"]), set(table["duplicates"])) == ({600}, {3})
+    local = dimflow.local_estimates(points, "mle", 10)
+    np.testing.assert_array_equal(local[:3], local[10:13])
+    np.testing.assert_allclose(local[3:], dimflow.local_estimates(cloud, "mle", 10), rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["mle", "mom", "tle"])
+def test_equidistant_neighbours_are_named(name):
+    grid = np.indices((12, 12)).reshape(2, -1).T * 0.1
+    with pytest.raises(ValueError, match=r"100 of 144 points .* equidistant"):
+        dimflow.estimate(grid, name, k=4)
+    assert 1.5 < ids(grid, estimators=name, k=20)[0] < 3.5
+
+
+def test_queries_average_a_subset_searched_against_all(rng):
+    points = generate("gaussian", 6000, 12, None, 0, rng)
+    local = dimflow.local_estimates(points, "mle", 20)
+    drawn = [ids(points, estimators="mle", k=20, queries=300, seed=seed)[0] for seed in range(20)]
+    error = local.std() / np.sqrt(300)
+    assert np.mean(drawn) == pytest.approx(local.mean(), abs=3 * error / np.sqrt(20))
+    assert 0.5 * error < np.std(drawn) < 1.5 * error
+
+
+@pytest.mark.parametrize(
+    ("points", "options", "message"),
+    [
+        ([[0, 1], [np.nan, 2], [3, 4]], {}, "NaN or infinite values, the first at row 1, column 0"),
+        ([[0, 1], [1, np.inf]], {}, "NaN or infinite"),
+        (np.ones((50, 3)), {}, "constant"),
+        (np.tile(np.arange(8.0)[:, None], (9, 2)), {"k": 10}, "8 distinct points .* too few for k = 10"),
+        (np.arange(50), {}, "samples x features"),
+        ([["a", "b"]], {}, "not real numbers"),
+        (np.eye(3) * 1j, {}, "not real numbers"),
+        (np.eye(3), {"estimators": "mel"}, "Did you mean 'mle'"),
+        (np.eye(3), {"k": 1}, "at least 2"),
+        (np.eye(3), {"k": []}, "empty"),
+        (np.eye(3), {"temporal": "yes"}, "temporal must be"),
+    ],
+)
+def test_bad_input(points, options, message):
+    with pytest.raises(ValueError, match=message):
+        dimflow.estimate(points, **options)

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from made_up import cifar_bytes, write_idx, write_tar
+
+from dimflow.preprocess.image_files import read_image_files
+from dimflow.preprocess.images import choose, pixels
+from dimflow.study.datasets import Images
+from dimflow.study.find_images import find_images
+
+
+def read(path, split=None):
+    from pathlib import Path
+
+    [item] = find_images(Images(kind="images", path=str(path), split=split), {})
+    return read_image_files([Path(file) for file in item.files], split or "test")
+
+
+@pytest.mark.parametrize(
+    ("images", "labels"),
+    [
+        ("t10k-images-idx3-ubyte.gz", "t10k-labels-idx1-ubyte.gz"),
+        ("t10k-images.idx3-ubyte", "t10k-labels.idx1-ubyte"),
+        ("qmnist-test-images-idx3-ubyte.gz", "qmnist-test-labels-idx2-int.gz"),
+    ],
+)
+def test_idx(tmp_path, rng, images, labels):
+    digits, classes = rng.integers(256, size=(9, 28, 28), dtype=np.uint8), np.arange(9, dtype=np.uint8)
+    write_idx(tmp_path / images, digits)
+    write_idx(tmp_path / labels, np.outer(classes, range(1, 9)).astype(">i4") if "int" in labels else classes)
+    for path in tmp_path, tmp_path / images:
+        found = read(path)
+        np.testing.assert_array_equal(found[0][..., 0], digits)
+        np.testing.assert_array_equal(found[1], classes)
+
+
+def test_cifar_and_stl10(tmp_path, rng):
+    small, large = (rng.integers(256, size=(6, side, side, 3), dtype=np.uint8) for side in (32, 96))
+    classes = np.arange(1, 7, dtype=np.uint8)
+    batches = {
+        f"c/data_batch_{at + 1}.bin": cifar_bytes(small[at * 3 :][:3], classes[at * 3 :][:3]) for at in (1, 0)
+    }
+    layouts = [
+        (batches | {"c/test_batch.bin": cifar_bytes(small[:1], [0])}, small),
+        ({"cifar-100-binary/train.bin": cifar_bytes(small, classes * 0, classes)}, small),
+        ({"s/train_X.bin": large.transpose(0, 3, 2, 1).tobytes(), "s/train_y.bin": classes.tobytes()}, large),
+    ]
+    for number, (members, images) in enumerate(layouts):
+        (unpacked := tmp_path / str(number)).mkdir()
+        for name, data in members.items():
+            (unpacked / name.split("/")[1]).write_bytes(data)
+        for path in unpacked, write_tar(tmp_path / "set.tar.gz", members):
+            found = read(path, "train")
+            np.testing.assert_array_equal(found[0], images)
+            np.testing.assert_array_equal(found[1], classes)
+
+
+def test_an_archive_writes_nothing_anywhere(tmp_path, rng):
+    batch = cifar_bytes(rng.integers(256, size=(2, 32, 32, 3)), [0, 1])
+    archive = write_tar(
+        tmp_path / "in" / "set.tar.gz", {"../test_batch.bin": batch, f"{tmp_path}/other": b"x"}
+    )
+    assert len(read(archive)[0]) == 2
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [archive]
+
+
+@pytest.mark.parametrize("name", ["images-idx3-ubyte", "images-idx3-ubyte.gz", "set.tar.gz"])
+def test_truncated(tmp_path, rng, name):
+    images = rng.integers(256, size=(20, 32, 32, 3), dtype=np.uint8)
+    path = tmp_path / name
+    write_tar(path, {"test_batch.bin": cifar_bytes(images, range(20))}) if "tar" in name else write_idx(
+        path, images[..., 0]
+    )
+    path.write_bytes(path.read_bytes()[:-900])
+    with pytest.raises(ValueError, match="truncated"):
+        read(path)
+
+
+def test_wrong_split_and_pickles(tmp_path):
+    with pytest.raises(ValueError, match="no 'test' split. Set split to train"):
+        read(write_tar(tmp_path / "a.tar.gz", {"train.bin": b""}))
+    with pytest.raises(ValueError, match="pickle"):
+        read(write_tar(tmp_path / "b.tar.gz", {"cifar-10-batches-py/test_batch": b""}))
+
+
+def test_a_subset_avoids_repeats(rng):
+    images = rng.integers(256, size=(30, 8, 8, 3), dtype=np.uint8).repeat(2, axis=0)
+    chosen = choose(images, 10, 25, rng)
+    assert chosen.min() >= 10
+    assert len(np.unique(pixels(images[chosen], "native"), axis=0)) == 25
+    assert pixels(images, [16, 32]).shape == (60, 512)

@@ -1,0 +1,163 @@
+"""The paper's configs, and a small simulated copy of each source served in its publisher's layout."""
+
+import json
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+import soundfile
+import yaml
+from made_up import (
+    SCALP,
+    cifar_bytes,
+    microvolts,
+    write_brainvision,
+    write_channels,
+    write_edf,
+    write_idx,
+    write_manifest,
+    write_tar,
+)
+from running import ROOT
+
+from dimflow.study.jobs import Jobs
+
+HOSTILE = '=1+1<script>alert("$x$")</script>'
+
+
+def downloads(name):
+    jobs = Jobs(yaml.safe_load((ROOT / "config" / name).read_text()), ROOT / "scripts")
+    tasks = [
+        jobs.download(view.name, item)
+        for view in jobs.views.values()
+        if view.downloaded
+        for item in view.items
+    ]
+    return jobs, {
+        file["path"]: file["size"] for task in tasks for file in json.loads(task.settings)["remote"]
+    }
+
+
+def test_what_the_configs_select():
+    jobs, _ = downloads("paper.yaml")
+    assert (len(jobs.views["eeg"].items), len(jobs.views["ieeg"].items), len(jobs.views["motor"].items)) == (
+        900,
+        3,
+        120,
+    )
+    _, sizes = downloads("paper-laptop.yaml")
+    longest_eegmmidb_run, clip = 2_600_000, 605_300_000
+    assert sum(size or longest_eegmmidb_run for size in sizes.values()) + clip < 3e9
+
+
+def publish(root, rng):
+    for name, file, count in ("mnist", "t10k", 70), ("qmnist", "qmnist-test", 10_070):
+        write_idx(
+            root / name / f"{file}-images-idx3-ubyte.gz",
+            rng.integers(256, size=(count, 6, 6), dtype=np.uint8),
+        )
+    batch = cifar_bytes(rng.integers(256, size=(70, 32, 32, 3)), np.zeros(70))
+    write_tar(root / "cifar10/cifar-10-binary.tar.gz", {"cifar-10-batches-bin/test_batch.bin": batch})
+    (root / "esc50/audio").mkdir(parents=True)
+    for clip in "1-1-A-10", "1-2-A-43":
+        soundfile.write(root / f"esc50/audio/{clip}.wav", rng.uniform(-0.5, 0.5, 20_000), 44100)
+
+    for subject, session, task in np.ndindex(3, 2, 2):
+        names = [name.replace("CPz", "Cpz") for name in SCALP] if subject == 1 else SCALP
+        stem = f"sub-0{subject}_ses-session{session}_task-{['eyesclosed', 'eyesopen'][task]}"
+        folder = root / f"ds004148/sub-0{subject}/ses-session{session}/eeg"
+        signals = microvolts([subject, session, task], 5, 500, dimension=3 + subject + task)
+        write_brainvision(folder / f"{stem}_eeg", signals, names, cut_bytes=1001 if subject == 2 else 0)
+        write_channels(folder / f"{stem}_channels.tsv", [(name, "EEG", "n/a") for name in SCALP])
+    write_brainvision(
+        root / "ds004148/sub-09/ses-session0/eeg/sub-09_ses-session0_task-music_eeg", signals, SCALP
+    )
+
+    stem = root / "ds004551/sub-001/ses-01/ieeg/sub-001_ses-01_task-sleep_run-01"
+    names = [*(f"POL A{number}" for number in range(1, 8)), "POL DC01"]
+    write_edf(stem.with_name(f"{stem.name}_ieeg.edf"), microvolts(0, 5, 1000), 1000, names)
+    listed = [(f"A{number}", "ECOG", "bad" if number == 2 else "good") for number in range(1, 10)]
+    write_channels(stem.with_name(f"{stem.name}_channels.tsv"), listed)
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_from_download_to_verdicts(study, server, rng, tiny_clip):
+    publish(server.folder, rng)
+
+    def condition(path):
+        return {"10": "rain", "43": HOSTILE}.get(path.stem[-2:], "")
+
+    sources = {
+        folder.name: {"mirrors": f"{server.url}/{folder.name}", "manifest": write_manifest(folder, condition)}
+        for folder in list(server.folder.iterdir())
+    }
+    study.config |= {"sources": sources, "models": {"clip": {"source": str(tiny_clip)}}}
+    study.config["datasets"] = {
+        **{
+            name: {"kind": "images", "source": name, "samples": 60, "models": "clip"}
+            for name in ("mnist", "qmnist", "cifar10")
+        },
+        "ieeg": {
+            "kind": "recordings",
+            "source": "ds004551",
+            "samples": 300,
+            "temporal": "both",
+            "bands": {"beta": [13, 30]},
+        },
+        "eeg": {"kind": "recordings", "source": "ds004148", "subjects": ["0[0-2]"], "temporal": "none"},
+        "sounds": {"kind": "audio", "source": "esc50", "samples": 300, "temporal": "both"},
+        "noise": {"kind": "synthetic", "source": "gaussian_noise"},
+    }
+    study.config["paper"] = {
+        **{"model": "clip", "simple_images": ["mnist", "qmnist"], "complex_images": "cifar10"},
+        **{"ieeg": "ieeg", "sounds": "sounds", "synthetic": "noise", "cohorts": "eeg"},
+    }
+    study.run()
+
+    assert not [path for path in server.requests if "sub-09" in path]
+    assert len(server.requests) == len(set(server.requests))
+    assert (
+        min(json.loads((study.results / "images/qmnist/record.json").read_text())["row_facts"]["row"])
+        >= 10_000
+    )
+    estimates = study.table()
+    assert estimates.groupby("dataset")["ambient_dim"].unique()[["eeg", "ieeg"]].map(list).tolist() == [
+        [8],
+        [6],
+    ]
+    assert (estimates.groupby("dataset")["n"].nunique() == 1).all()
+
+    means = estimates.query("dataset == 'eeg'").groupby("condition")["id"].mean()
+    [test] = study.table("stats/wilcoxon").itertuples()
+    assert (test.subjects, test.verdict) == (3, "too few subjects")
+    assert test.difference == pytest.approx(means["eyesclosed"] - means["eyesopen"])
+    assert study.table("stats/reliability")["icc"].min() > 0.9
+    assert set(study.table("stats/table1").query("signal == 'rain'")["protocol"]) == {
+        "as published",
+        "corrected",
+    }
+
+    verdicts = study.table("stats/claims").groupby("claim")["verdict"].agg(set)
+    assert verdicts["Environmental sounds have a higher dimension than neural signals"] == {"supported"}
+    assert verdicts["Eyes-open rest has a higher dimension than eyes-closed rest"] == {"not tested"}
+    assert "not tested" not in verdicts["CLIP makes the dimension more uniform across image sets"]
+
+    page = Page((study.results / "report.html").read_text())
+    assert HOSTILE in page.text
+    assert "script" not in page.tags
+    assert all(link.startswith(("#", "data:")) for link in page.links)
+    assert f"'{HOSTILE}" in set(estimates["condition"])
+    assert study.run() == set()

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+import dimflow
+from dimflow.search.cohort import plan_cohort
+from dimflow.search.temporal import decay_time
+
+
+def pink(noise):
+    spectrum = np.fft.rfft(noise, axis=0)[1:] / np.sqrt(np.arange(1, len(noise) // 2 + 1))[:, None]
+    return np.fft.irfft(np.vstack([spectrum[:1] * 0, spectrum]), axis=0)
+
+
+def autoregressive(rho):
+    return lambda noise: signal.lfilter([1], [1, -rho], noise, axis=0)
+
+
+def low_passed(hertz):
+    return lambda noise: signal.sosfilt(signal.butter(4, hertz, fs=250, output="sos"), noise, axis=0)
+
+
+@pytest.mark.parametrize("channels", [4, 8, 16])
+@pytest.mark.parametrize("process", [*map(autoregressive, [0, 0.9, 0.98]), pink, *map(low_passed, [2, 20])])
+def test_auto_lands_near_independent_samples(rng, process, channels):
+    series = process(rng.normal(size=(12_000, channels)))[1000:]
+    corrected = dimflow.estimate(series, k=20, temporal="auto")
+    independent = dimflow.estimate(rng.normal(size=(corrected["n"][0], channels)), k=20)
+    np.testing.assert_allclose(corrected["id"], independent["id"], rtol=0.1)
+
+
+def test_the_bias_is_there_without_it_and_the_choices_are_recorded(rng):
+    series = autoregressive(0.98)(rng.normal(size=(10_000, 16)))
+    assert dimflow.estimate(series, "mle", 20)["id"][0] < 4
+    row = dimflow.estimate(series, "mle", 20, temporal="auto", stride=10).iloc[0]
+    assert (row["stride"], row["n"]) == (10, 1000)
+    assert row["theiler_window"] == pytest.approx(5 / -np.log(0.98), rel=0.15)
+
+
+def test_decay_time_does_not_span_gaps(rng):
+    trials = [autoregressive(0.9)(rng.normal(size=(2100, 8)))[100:] for _ in range(5)]
+    times = np.concatenate([trial * 10**6 + np.arange(2000) for trial in range(5)])
+    assert decay_time(np.vstack(trials), times) in (9, 10)
+
+
+def test_a_random_walk_is_refused(rng):
+    with pytest.raises(ValueError, match="too few independent"):
+        dimflow.estimate(rng.normal(size=(2000, 5)).cumsum(axis=0), k=10, temporal="auto")
+
+
+def series(name, length, stride=1, channels="abcd", unusable="", intracranial=False):
+    return {
+        "name": name,
+        "least_stride": stride,
+        "theiler_window": 10 * stride,
+        "distinct_by_stride": {str(step): length // step for step in (1, 2, 3)},
+        "channels": list(channels),
+        "unusable_channels": list(unusable),
+        "intracranial": intracranial,
+    }
+
+
+def plan(*members, auto=True, k=10):
+    return plan_cohort(
+        {m["name"]: m for m in members}, {m["name"]: m["name"][0] for m in members}, auto, None, None, k
+    )
+
+
+def test_a_cohort_shares_stride_and_n_and_names_a_short_recording():
+    members = series("x1", 6000, 3), series("x2", 6000), series("y1", 900)
+    assert (plan(*members)["stride"], plan(*members)["n"]) == (3, 300)
+    assert (plan(*members, auto=False)["stride"], plan(*members, auto=False)["n"]) == (1, 900)
+    assert "y1 leaves 300" in plan(*members)["notes"][0]
+    with pytest.raises(
+        ValueError, match="y1 leaves 300 distinct samples after thinning by 3, too few for k = 300"
+    ):
+        plan(*members, k=300)
+
+
+def test_channels_are_matched_by_name():
+    found = plan(
+        series("x1", 99, channels="dcbae"), series("x2", 99, channels="abd", unusable="c"), series("y1", 99)
+    )
+    assert [item["columns"] for item in found["items"].values()] == [[0, 2, 3], None, None]
+    with pytest.raises(ValueError, match="montages differ"):
+        plan(series("x1", 99), series("y1", 99, channels="wxyz"))
+    implants = plan(series("x1", 99, intracranial=True), series("y1", 99, channels="wxyz", intracranial=True))
+    assert not implants["notes"]

@@ -7,6 +7,8 @@ models:
   # For the paper's model, make this line:  encoder: {source: openai/clip-vit-base-patch32}
   encoder: {source: facebook/dinov2-small, image_size: 112}
 
+analyses: [nulls, sample_size]
+
 datasets:
   digits: {kind: images, source: sklearn_digits, samples: 1000, models: [encoder]}
   photo_patches: {kind: images, source: sklearn_patches, samples: 1000, models: [encoder]}

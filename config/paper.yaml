@@ -44,6 +44,9 @@ datasets:
   # Figure 2C-E needs tasks with the eyes open, which ds004148 seems to lack.
   motor: {kind: recordings, source: eegmmidb, subjects: ["S0[0-2]?", S030], duration: 60, queries: 2000, temporal: both}
 
+# Sections 5 and 6.
+experiments: [interpolation, threshold, gaussian_hull, bound]
+
 paper:
   model: clip
   simple_images: [qmnist, mnist, fashion_mnist]

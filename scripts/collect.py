@@ -1,5 +1,6 @@
 """Join every estimate into estimates.tsv, and write the provenance."""
 
+import json
 from pathlib import Path
 
 from dimflow.collect.gather import gather
@@ -8,7 +9,8 @@ from dimflow.study.jobs import Jobs
 
 
 def main(job: Job) -> None:
-    gather(Jobs(job["config"], Path(__file__).parent), job["config"])
+    config = json.loads(job["config"])
+    gather(Jobs(config, Path(__file__).parent), config)
     job.output.touch()
 
 

@@ -17,6 +17,8 @@ def main(job: Job) -> None:
             "title": drawing.title,
             "caption": drawing.caption,
             "inches": drawing.figure.get_figwidth(),
+            "findings": drawing.findings,
+            "method": drawing.method,
         }
     job.output.write_text(json.dumps(captions, indent=1))
 

@@ -1,24 +1,30 @@
-"""Read an image set, and store the chosen images."""
+"""Read an image set, and store the chosen images: their pixels, or for a folder their paths."""
 
-from dimflow.job import Job, run
-from dimflow.preprocess import bundled_images
-from dimflow.preprocess.image_files import read_image_files
+from dimflow.job import Job, log, run
+from dimflow.preprocess.image_folders import ImageFiles
+from dimflow.preprocess.image_sets import read_images
 from dimflow.preprocess.images import choose
 from dimflow.seeds import generator
 from dimflow.store import save_arrays
 
 
 def main(job: Job) -> None:
-    bundled = job["bundled"]
-    images, labels = (
-        getattr(bundled_images, bundled)() if bundled else read_image_files(job.files, job["split"])
+    images, labels, strays = read_images(
+        job.files, job["bundled"], job["split"], job["key"], job["labels"], job["exclude"]
     )
+    if strays:
+        log.info("passed over %d files that are not images, such as %s", len(strays), strays[0])
     rows = choose(images, job["skip"], job["samples"], generator(*job["seed"]))
-    save_arrays(job.output.parent, images=images[rows])
-    columns = {"row": rows.tolist()} | ({} if labels is None else {"label": labels[rows].tolist()})
-    job.finish(
-        {"rows": len(rows), "available": len(images), "checksums": job.checksums(), "row_facts": columns}
-    )
+    if not isinstance(chosen := images[rows], ImageFiles):
+        save_arrays(job.output.parent, images=chosen)
+    row_facts = {"row": rows.tolist()} | ({} if labels is None else {"label": labels[rows].tolist()})
+    facts = {
+        "rows": len(rows),
+        "available": len(images),
+        "paths": getattr(chosen, "paths", None),
+        "strays": strays,
+    }
+    job.finish(facts | {"checksums": job.checksums(), "row_facts": row_facts})
 
 
 run(main)

@@ -4,13 +4,13 @@ from itertools import takewhile
 
 from dimflow.job import Job, run
 from dimflow.search import temporal
-from dimflow.search.sample import varying_rows
-from dimflow.store import load_points, read_record, times_of
+from dimflow.search.stored import sample_of_points
+from dimflow.store import read_record
 
 
 def main(job: Job) -> None:
-    record, points = read_record(job["points"]), load_points(job["points"])
-    rows, times = varying_rows(points), times_of(record)
+    record, sample = read_record(job["points"]), sample_of_points(job.settings, job.threads)
+    points, rows, times = sample.points, sample.rows, sample.times
     window, stride = 0, job["stride"] or 1
     if "window_span" in record:
         # Windows of sound are already sparse in time, and only those that overlap are excluded.

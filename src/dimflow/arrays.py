@@ -12,6 +12,9 @@ IntArray = NDArray[np.integer[Any]]
 ImageArray = NDArray[np.uint8]
 
 SLAB_VALUES = 2**20
+MOST_VALUES = 4_000_000_000
+# Trials and unbroken stretches start this far apart in time: beyond any Theiler window, and a multiple of any stride.
+GAP = 3 * 2**24
 
 
 def runs(count: int, size: int) -> list[slice]:
@@ -55,3 +58,13 @@ def as_points(data: ArrayLike) -> FloatArray:
                 "(counting from 0). Drop or fill those rows first."
             )
     return read_only(points)
+
+
+def unit_rows(points: FloatArray) -> FloatArray:
+    """Cosine as a metric. 1 - cos is a squared distance, and estimating on it would halve the dimension."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
+    if not lengths.all():
+        raise InputError(
+            f"row {lengths.argmin()} is all zeros, so it has no cosine. Drop it, or use metric 'euclidean'."
+        )
+    return read_only(np.divide(points, lengths[:, None], out=np.empty_like(points), casting="same_kind"))

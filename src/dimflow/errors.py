@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -15,7 +17,7 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -24,3 +26,10 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), names, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(names)}."
+
+
+def count(name: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+        wanted = "a positive whole number" if least == 1 else f"a whole number of at least {least}"
+        raise InputError(f"{name} must be {wanted}, not {value!r}.")
+    return int(value)

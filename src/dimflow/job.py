@@ -3,9 +3,11 @@
 import json
 import logging
 import os
+import shutil
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -13,7 +15,7 @@ from typing import Any
 
 from dimflow.arrays import FloatArray
 from dimflow.errors import InputError
-from dimflow.store import Record, save_arrays, write_record
+from dimflow.store import Record, read_record, save_arrays, write_record
 
 log = logging.getLogger("dimflow")
 LIBRARIES = ("numpy", "scipy", "numba", "mne", "PIL", "soundfile", "torch", "transformers")
@@ -49,6 +51,27 @@ class Job:
                     sums[name] = file_digest(file, "sha256").hexdigest()
         return sums
 
+    def model(self) -> tuple[Path, str | None]:
+        """The model's folder and, if it came from the hub, its commit."""
+        if self["receipt"] is None:
+            return Path(self["source"]), None
+        receipt = read_record(self["receipt"])
+        return data_folder() / receipt["folder"], receipt["commit"]
+
+    @contextmanager
+    def resumable(self, source: str, *conditions: Any) -> Iterator[Path]:
+        """A folder for partial results. It outlasts a failure, but no change in the settings, source or conditions."""
+        home = self.output.parent / "unfinished"
+        folder = (
+            home
+            / sha256(
+                repr((self.settings_hash, read_record(source)["settings_hash"], conditions)).encode()
+            ).hexdigest()[:16]
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        yield folder
+        shutil.rmtree(home)
+
     def finish(self, facts: Record) -> None:
         versions = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
         made = {"settings": self.settings, "settings_hash": self.settings_hash, "seconds": self.seconds}
@@ -78,6 +101,8 @@ def run(main: Callable[[Job], None]) -> None:
         log.error("%s", error)
     except OSError as error:
         log.error("%s. Check the path, its permissions and the free disk space, then run again.", error)
+    except MemoryError:
+        log.error("out of memory. Set 'samples' or 'duration' to use less data, or give the job more memory.")
     except Exception:
         log.exception("unexpected failure")
     else:

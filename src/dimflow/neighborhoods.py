@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from dimflow.arrays import FloatArray, IntArray
+from dimflow.errors import InputError
 
 
 class Neighborhoods(NamedTuple):
@@ -14,3 +17,22 @@ class Neighborhoods(NamedTuple):
     # Both queries x k, nearest first.
     distances: FloatArray
     indices: IntArray
+    # Each row's time, and the Theiler window that was excluded.
+    times: IntArray
+    window: int
+    # Whether `points` is a square matrix of distances rather than coordinates.
+    precomputed: bool = False
+
+    def require(self, k: int) -> None:
+        if k > (available := self.distances.shape[1]):
+            raise InputError(
+                f"{len(self.rows)} distinct points give each at most {available} usable neighbours, "
+                f"too few for k = {k}. Use k of at most {available}, or more data."
+            )
+
+    def coordinates(self) -> FloatArray:
+        if self.precomputed:
+            raise InputError(
+                "this estimator needs coordinates, and has only a distance matrix. Choose another."
+            )
+        return self.points[self.rows].astype(np.float64)

@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 from dimflow.errors import InputError
 
 Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None) -> int:
@@ -38,7 +39,11 @@ def serial_blas() -> AbstractContextManager[Any]:
     return _controller().limit(limits=1, user_api="blas")
 
 
-def run_threaded(work: Callable[[Task], object], tasks: Iterable[Task], threads: int | None) -> None:
-    with serial_blas(), ThreadPoolExecutor(thread_count(threads)) as pool:
-        for _ in pool.map(work, tasks):
-            pass
+def map_threaded(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None) -> list[Result]:
+    tasks = list(tasks)
+    workers = min(thread_count(threads), len(tasks))
+    with serial_blas():
+        if workers <= 1:
+            return list(map(work, tasks))
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(work, tasks))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dimflow.arrays import unit_rows
 from dimflow.errors import InputError
 from dimflow.neighborhoods import Neighborhoods
 
@@ -25,15 +26,17 @@ def write_record(path: Path, facts: Record) -> None:
     partial.replace(path)
 
 
-def _damaged(path: Path, error: Exception) -> InputError:
-    return InputError(f"{path} is damaged ({error}). Delete it and run again to rebuild it.")
+def _damaged(path: Path, record_path: str | Path, error: Exception) -> InputError:
+    """Removing the record makes the next run rebuild it, and all that follows."""
+    Path(record_path).unlink(missing_ok=True)
+    return InputError(f"{path} is missing or damaged ({error}). Run again, and it will be rebuilt.")
 
 
 def read_record(path: str | Path) -> Record:
     try:
         record = json.loads(Path(path).read_bytes())
     except ValueError as error:
-        raise _damaged(Path(path), error) from None
+        raise _damaged(Path(path), path, error) from None
     if record["format"] > FORMAT:
         raise InputError(
             f"{path} was written by a newer dimflow (format {record['format']}). Upgrade dimflow."
@@ -52,18 +55,29 @@ def load_array(record_path: str | Path, name: str) -> NDArray[Any]:
     try:
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
     except (ValueError, EOFError, FileNotFoundError) as error:
-        raise _damaged(path, error) from None
+        raise _damaged(path, record_path, error) from None
 
 
-def load_points(record_path: str | Path, columns: list[int] | None = None) -> NDArray[Any]:
+def load_points(record_path: str | Path, columns: list[int] | None, metric: str) -> NDArray[Any]:
     points = load_array(record_path, "points")
-    return points if columns is None else np.ascontiguousarray(points[:, columns])
+    points = points if columns is None else np.ascontiguousarray(points[:, columns])
+    return unit_rows(points) if metric == "cosine" else points
 
 
 def times_of(record: Record) -> NDArray[np.int64]:
     """Each row's time in samples, from the record's unbroken (start, length) segments."""
-    segments = record.get("segments", [[0, record["rows"]]])
-    return np.concatenate([np.arange(start, start + length) for start, length in segments])
+    starts, lengths = np.array(record.get("segments") or [[0, record["rows"]]]).T
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+
+
+def row_facts_of(record: Record) -> dict[str, Any]:
+    """Each label or covariate, for every row. A recording stores each only where it changes, in `steps`."""
+    facts = dict(read_record(record["row_facts_in"]) if "row_facts_in" in record else record).get(
+        "row_facts", {}
+    )
+    for name, (times, values) in record.get("steps", {}).items():
+        facts[name] = np.array(values)[np.maximum(np.searchsorted(times, times_of(record), "right") - 1, 0)]
+    return facts
 
 
 def save_neighborhoods(folder: Path, near: Neighborhoods) -> None:
@@ -80,13 +94,16 @@ def save_neighborhoods(folder: Path, near: Neighborhoods) -> None:
     )
 
 
-def load_neighborhoods(record_path: str | Path) -> tuple[Neighborhoods, Record]:
-    record = read_record(record_path)
-    near = Neighborhoods(
-        points=load_points(record["points"], record["columns"]),
-        rows=np.flatnonzero(load_array(record_path, "used")),
-        queries=load_array(record_path, "queries"),
-        distances=load_array(record_path, "distances").T,
-        indices=load_array(record_path, "indices").T,
+def load_neighborhoods(search: Record) -> Neighborhoods:
+    """From one entry of a dataset's index."""
+    path = search["record"]
+    return Neighborhoods(
+        points=load_points(search["points"], search["columns"], search["metric"]),
+        rows=np.flatnonzero(load_array(path, "used")),
+        queries=load_array(path, "queries"),
+        distances=load_array(path, "distances").T,
+        indices=load_array(path, "indices").T,
+        times=times_of(read_record(search["points"])),
+        window=search["theiler_window"],
+        precomputed=search["metric"] == "precomputed",
     )
-    return near, record

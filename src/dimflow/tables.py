@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ HEADER_WITHIN = 30
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, lines: int | None = None) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            return "".join(islice(file, lines))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
 

@@ -7,7 +7,9 @@ from snakemake.common.configfile import load_configfile
 
 from dimflow.errors import InputError
 from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.study.analyses import ANALYSES, EXPERIMENTS
 from dimflow.study.jobs import Jobs
+from dimflow.study.resources import Demands
 from dimflow.study.summary import Summary
 
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent
@@ -23,6 +25,7 @@ except InputError as error:
     print(f"dimflow: {error}", file=sys.stderr)
     sys.exit(1)
 SUMMARY = Summary(JOBS)
+DEMANDS = Demands(JOBS)
 
 
 def literal(text):
@@ -44,7 +47,7 @@ def one_of(names):
 
 def outputs(rule):
     """The rule's main output, then the arrays beside it."""
-    names = ("dataset", "representation", "item", "estimator", "k")
+    names = ("dataset", "representation", "item", "estimator", "k", "analysis", "experiment", "user")
     main, *arrays = JOBS.outputs(rule, **{name: f"{{{name}}}" for name in names})
     return {"main": main} | {Path(array).stem: array for array in arrays}
 
@@ -77,6 +80,14 @@ def params(rule):
     }
 
 
+def resources(rule):
+    """Each retry gets twice as much."""
+    return {
+        "mem_mb": lambda wildcards, attempt: DEMANDS.memory_mb(rule, dict(wildcards.items()), attempt),
+        "runtime": lambda wildcards, attempt: DEMANDS.minutes(rule, dict(wildcards.items()), attempt),
+    }
+
+
 def search_threads(wildcards):
     """A cohort's searches run side by side instead."""
     return 1 if len(JOBS.views[wildcards.dataset].items) > 1 else 8
@@ -85,6 +96,11 @@ def search_threads(wildcards):
 def estimate_threads(wildcards):
     """Only TLE is heavy enough to use several, and then only where there is much to do."""
     return 4 if wildcards.estimator == "tle" and len(JOBS.views[wildcards.dataset].items) > 50 else 1
+
+
+def analysis_threads(wildcards):
+    """Hidalgo runs its chains side by side, and a large cohort is one long job."""
+    return 4 if wildcards.analysis == "hidalgo" or len(JOBS.views[wildcards.dataset].items) > 50 else 1
 
 
 def announce_report():
@@ -97,4 +113,7 @@ wildcard_constraints:
     representation=one_of(["raw", *JOBS.config.models]),
     item=r"[\w-]+",
     estimator=one_of(ESTIMATORS),
-    k=r"[1-9]\d*",
+    k=r"[1-9]\d*|none",
+    analysis=one_of(name for name in ANALYSES if name != "layers"),
+    experiment=one_of(EXPERIMENTS),
+    user="embed|layers",

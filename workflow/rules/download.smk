@@ -14,8 +14,7 @@ rule download:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=240,
+        **resources("download"),
     params:
         **params("download"),
     shell:
@@ -27,15 +26,14 @@ rule download_model:
     output:
         main=temp(outputs("download_model")["main"]),
     log:
-        log_of("download_model", "dataset", "representation"),
+        log_of("download_model", "dataset", "user", "representation"),
     priority: 3
     localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=240,
+        **resources("download_model"),
     params:
         **params("download_model"),
     shell:

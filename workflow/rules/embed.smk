@@ -12,8 +12,7 @@ rule embed:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
-        runtime=240,
+        **resources("embed"),
     params:
         **params("embed"),
     shell:

@@ -10,8 +10,7 @@ rule estimate:
         ENVIRONMENT
     threads: estimate_threads
     resources:
-        mem_mb=1000,
-        runtime=60,
+        **resources("estimate"),
     params:
         **params("estimate"),
     shell:

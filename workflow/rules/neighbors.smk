@@ -11,8 +11,7 @@ rule timescale:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **resources("timescale"),
     params:
         **params("timescale"),
     shell:
@@ -33,8 +32,7 @@ checkpoint plan:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **resources("plan"),
     params:
         **params("plan"),
     shell:
@@ -53,9 +51,28 @@ rule neighbors:
         ENVIRONMENT
     threads: search_threads
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **resources("neighbors"),
     params:
         **params("neighbors"),
+    shell:
+        STAGE
+
+
+rule index:
+    """A dataset's finished searches, listed in one file."""
+    input:
+        inputs("index"),
+    output:
+        **outputs("index"),
+    log:
+        log_of("index", "dataset", "representation"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **resources("index"),
+    params:
+        **params("index"),
     shell:
         STAGE

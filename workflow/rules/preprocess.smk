@@ -12,8 +12,7 @@ rule simulate:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **resources("simulate"),
     params:
         **params("simulate"),
     shell:
@@ -33,8 +32,7 @@ rule read_images:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        **resources("read_images"),
     params:
         **params("read_images"),
     shell:
@@ -54,8 +52,7 @@ rule preprocess:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **resources("preprocess"),
     params:
         **params("preprocess"),
     shell:

@@ -11,8 +11,7 @@ rule collect:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **resources("collect"),
     params:
         **params("collect"),
     shell:
@@ -32,8 +31,7 @@ rule stats:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **resources("stats"),
     params:
         **params("stats"),
     shell:
@@ -54,8 +52,7 @@ rule plots:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **resources("plots"),
     params:
         **params("plots"),
     shell:
@@ -74,8 +71,7 @@ rule report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **resources("report"),
     params:
         **params("report"),
     shell:

@@ -105,7 +105,7 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
     used: dict[str, set[str]] = defaultdict(set)
     timings: dict[str, dict[str, float]] = defaultdict(lambda: {"jobs": 0, "seconds": 0})
     checksums: dict[str, str] = {}
-    embeddings, notes = [], []
+    embeddings, networks, notes = [], [], []
     for rule, where, record in made:
         for library, number in record.get("versions", {}).items():
             used[library].add(number)
@@ -113,10 +113,17 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
         timings[rule]["seconds"] = round(timings[rule]["seconds"] + record["seconds"], 3)
         checksums |= record.get("checksums", {})
         notes += [f"{where['dataset']}: {note}" for note in record.get("notes", [])]
+        if "network" in record:
+            networks.append({"dataset": where["dataset"], **record["network"]})
         if rule == "embed":
             model = {key: record["settings"][key] for key in ("source", "image_size")}
             embeddings.append(
-                where | model | {key: record[key] for key in ("commit", "architecture", "device", "float16")}
+                where
+                | model
+                | {
+                    key: record[key]
+                    for key in ("commit", "architecture", "device", "granted_gpus", "float16")
+                }
             )
     datasets = {
         view.name: {
@@ -133,6 +140,7 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
         "datasets": datasets,
         "versions": versions | {library: ", ".join(sorted(numbers)) for library, numbers in used.items()},
         "embeddings": embeddings,
+        "networks": networks,
         "sha256": checksums,
         "timings": timings,
         "notes": notes,

@@ -20,7 +20,12 @@ LABELS = (
     "condition",
     "condition_a",
     "condition_b",
+    "class",
+    "layer",
+    "region",
 )
+# Stands in memory for the empty k of an estimator that has none, since pandas drops empty keys from groups.
+NO_K = 0
 PROTOCOLS = {"none": "as published", "auto": "corrected", "": ""}
 
 
@@ -57,12 +62,18 @@ class Results:
         )
         return representation if source == representation else f"{representation} ({source})"
 
+    def at_headline_k(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["k"].isin([self.k, NO_K])]
+
     def headline(self, table: pd.DataFrame, estimator: str | None = None) -> pd.DataFrame:
-        return table[(table["estimator"] == (estimator or self.estimators[0])) & (table["k"] == self.k)]
+        return table[
+            (table["estimator"] == (estimator or self.estimators[0])) & table["k"].isin([self.k, NO_K])
+        ]
 
     @property
     def headline_name(self) -> str:
-        return f"{ESTIMATORS[self.estimators[0]].title}, k = {self.k}"
+        entry = ESTIMATORS[self.estimators[0]]
+        return f"{entry.title}, k = {self.k}" if entry.least_k else entry.title
 
     def by_subject(self) -> pd.DataFrame:
         """One value for each independent unit: a subject's sessions and runs are averaged, and draws are kept."""
@@ -79,6 +90,7 @@ def _read(path: Path) -> pd.DataFrame:
     table = pd.read_csv(
         path, sep="\t", dtype=text, keep_default_na=False, na_values="", float_precision="round_trip"
     )
+    table = table.fillna({"k": NO_K}).astype({"k": int}) if "k" in table else table
     return table.assign(**{name: table[name].fillna("").map(_label) for name in LABELS if name in table})
 
 
@@ -86,5 +98,17 @@ def _label(cell: str) -> str:
     return cell[1:] if as_text(cell[1:]) == cell != "" else cell
 
 
+def analysis_tables(records: list[str], names: list[str]) -> dict[str, pd.DataFrame]:
+    rows: dict[str, list[Any]] = {name: [] for name in names}
+    for path in records:
+        for name, part in read_record(path)["tables"].items():
+            rows[name] += part
+    return {
+        name: pd.DataFrame(part, dtype=object) if part else pd.DataFrame(columns=["dataset"])
+        for name, part in rows.items()
+    }
+
+
 def save_table(table: pd.DataFrame, path: Path) -> None:
+    table = table.assign(k=table["k"].astype("Int64").replace(NO_K, pd.NA)) if "k" in table else table
     write_table(path, table.astype(object).where(table.notna(), None).to_dict("records"), list(table.columns))

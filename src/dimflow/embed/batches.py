@@ -1,23 +1,52 @@
 """Embed a set of images, a batch at a time."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import numpy as np
 import torch
 from tqdm import tqdm
 
-from dimflow.arrays import FloatArray, ImageArray, as_points, runs
+from dimflow.arrays import FloatArray, IntArray, as_points, runs
 from dimflow.embed.models import ImageModel
-from dimflow.preprocess.images import first_copies
+from dimflow.preprocess.images import Images, first_copies
 
-BATCH = {"cpu": 32, "mps": 64, "cuda": 256}
+BATCH = {"cpu": 32, "mps": 64, "cuda": 512}
+SHARD = 4096
 
 
-def embed_images(model: ImageModel, images: ImageArray, label: str = "") -> FloatArray:
-    """Repeated images are embedded once, so that rounding cannot make near-twins of them."""
-    distinct, copy_of = np.unique(first_copies(images), return_inverse=True)
-    model.pixels.check(*images.shape[1:3])
-    vectors = []
-    with tqdm(total=len(distinct), desc=label, unit="image", mininterval=2) as progress:
-        for batch in runs(len(distinct), BATCH[model.device.type]):
-            vectors.append(model.embedding(model.forward(model.pixels(images[distinct[batch]]))).clone())
+def pixel_batches(
+    model: ImageModel, images: Images, rows: IntArray, size: int, progress: tqdm | None = None
+) -> Iterator[torch.Tensor]:
+    for batch in runs(len(rows), size):
+        yield model.pixels(images[rows[batch]])
+        if progress is not None:
             progress.update(batch.stop - batch.start)
-    return as_points(torch.cat(vectors).cpu().numpy()[copy_of])
+
+
+def embed_images(model: ImageModel, images: Images, shards: Path | None = None) -> FloatArray:
+    """Finished shards are kept in the folder given, so that an interrupted job resumes from them.
+
+    Repeated images are embedded once, so that rounding cannot make near-twins of them.
+    """
+    distinct, copy_of = np.unique(first_copies(images), return_inverse=True)
+    parts = []
+    with tqdm(total=len(distinct), unit="image", mininterval=2) as progress:
+        for shard in runs(len(distinct), SHARD):
+            path = shards and shards / f"{shard.start}.npy"
+            if path and (kept := _finished(path)) is not None:
+                progress.update(len(kept))
+                parts.append(kept)
+                continue
+            batches = pixel_batches(model, images, distinct[shard], BATCH[model.device.type], progress)
+            parts.append(torch.cat([model.embed(pixels) for pixels in batches]).cpu().numpy())
+            if path:
+                np.save(path, parts[-1])
+    return as_points(np.concatenate(parts)[copy_of])
+
+
+def _finished(path: Path) -> FloatArray | None:
+    try:
+        return np.load(path, allow_pickle=False)
+    except (OSError, ValueError, EOFError):
+        return None

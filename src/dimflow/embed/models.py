@@ -48,6 +48,17 @@ class ImageModel:
         with torch.inference_mode(), torch.autocast(self.device.type, torch.float16, enabled=self.half):
             return self.network(pixel_values=pixels, **self.options, **options)
 
+    def embed(self, pixels: torch.Tensor) -> torch.Tensor:
+        # A copy, since a class token would otherwise keep every other token in memory.
+        return self.embedding(self.forward(pixels)).clone()
+
+    def forget(self, seed: int) -> None:
+        """Replace the weights with those that training would start from."""
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            options = {"add_pooling_layer": False} if self.network.config.model_type == "vit" else {}
+            self.network = type(self.network)(self.network.config, **options).eval().to(self.device)
+
     def embedding(self, output: Any) -> torch.Tensor:
         """CLIP's projection, else the pooled output, else (for ViT, whose pooler is untrained) the class token."""
         for name in ("image_embeds", "pooler_output"):

@@ -13,10 +13,14 @@ from PIL import Image
 
 from dimflow.arrays import ImageArray
 from dimflow.errors import InputError
+from dimflow.parallel import map_threaded
+from dimflow.preprocess.images import Images, as_pillow
 
 Size = tuple[int, int]
 # ConvNeXt's processor, which ResNet shares, warps without cropping from this size up.
 CONVNEXT_WARPS_FROM = 384
+# Larger images, and files of mixed sizes, go through Pillow itself.
+MOST_VALUES_BY_PRODUCT = 3 * 320 * 320
 
 
 def rescale_processor(processor: Any, image_size: int) -> None:
@@ -42,6 +46,7 @@ class PixelPipeline:
             .reshape(-1, 1, 1)
         )
         self.weights = cache(self._weights)
+        self._check()
 
     def geometry(self, height: int, width: int) -> tuple[Size, Size]:
         """The size that an image is resized to, and the size then cut from its centre."""
@@ -70,18 +75,30 @@ class PixelPipeline:
         first = (resized - crop) // 2
         return torch.tensor(weights[:, first : first + crop], device=self.device)
 
-    def __call__(self, images: ImageArray) -> torch.Tensor:
-        """From n x height x width x (1 or 3) bytes to the n x 3 x height x width values that the model takes."""
+    def __call__(self, images: Images) -> torch.Tensor:
+        """The n x 3 x height x width values that the model takes."""
+        if isinstance(images, np.ndarray) and images[0].size <= MOST_VALUES_BY_PRODUCT:
+            batch = self._resize_together(images)
+        else:
+            resized = map_threaded(lambda at: self._resize_one(images[at]), range(len(images)), None)
+            batch = torch.from_numpy(np.stack(resized)).to(self.device).permute(0, 3, 1, 2).float()
+        return torch.addcmul(self.offset, batch.expand(-1, 3, -1, -1), self.gain)
+
+    def _resize_one(self, image: ImageArray) -> ImageArray:
+        (height, width), (rows, columns) = self.geometry(*image.shape[:2])
+        resized = np.asarray(as_pillow(image).resize((width, height), self.processor.resample).convert("RGB"))
+        return resized[(height - rows) // 2 :, (width - columns) // 2 :][:rows, :columns]
+
+    def _resize_together(self, images: ImageArray) -> torch.Tensor:
         _, height, width, _ = images.shape
         resized, crop = self.geometry(height, width)
         batch = torch.from_numpy(np.array(images)).to(self.device).permute(0, 3, 1, 2).float()
         batch = _to_byte(batch @ self.weights(width, resized[1], crop[1]))
-        batch = _to_byte(self.weights(height, resized[0], crop[0]).T @ batch)
-        return torch.addcmul(self.offset, batch.expand(-1, 3, -1, -1), self.gain)
+        return _to_byte(self.weights(height, resized[0], crop[0]).T @ batch)
 
-    def check(self, height: int, width: int) -> None:
+    def _check(self) -> None:
         """Refuse a processor that does something other than resize, crop and normalise."""
-        probe = np.random.default_rng(0).integers(0, 256, (1, height, width, 3), np.uint8)
+        probe = np.random.default_rng(0).integers(0, 256, (1, 45, 61, 3), np.uint8)
         expected = self.processor(Image.fromarray(probe[0]), return_tensors="pt")["pixel_values"]
         found = self(probe).cpu()
         if found.shape != expected.shape or ((found - expected).abs() / self.gain.cpu()).mean() > 1:

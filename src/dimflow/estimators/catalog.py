@@ -7,15 +7,50 @@ from dimflow.errors import InputError, suggestion
 
 class Entry(NamedTuple):
     title: str
-    least_k: int
+    # In this package. It has `local` and `pool`, or else a function with the estimator's name.
+    module: str
+    # None for an estimator that has no k.
+    least_k: int | None
+    described: str
+    # Quick enough to repeat on dozens of resamples.
+    resampled: bool = False
 
 
+def _borrowed(title: str, least_k: int | None) -> Entry:
+    return Entry(title, "borrowed", least_k, f"{title} as implemented in scikit-dimension (Bac et al., 2021)")
+
+
+_MLE = "the maximum likelihood estimator (MLE; Levina and Bickel, 2004)"
+_TWONN = "TwoNN (Facco et al., 2017)"
 ESTIMATORS = {
-    "mle": Entry("MLE", 2),
-    "mle_harmonic": Entry("MLE, harmonic mean", 2),
-    "mle_unbiased": Entry("MLE, harmonic mean with k - 2", 3),
-    "mom": Entry("MOM", 2),
-    "tle": Entry("TLE", 2),
+    "mle": Entry("MLE", "mle", 2, f"{_MLE}, averaged arithmetically over points", True),
+    "mle_harmonic": Entry("MLE, harmonic", "mle_harmonic", 2, f"{_MLE}, pooled by the harmonic mean", True),
+    "mle_unbiased": Entry(
+        "MLE, k - 2", "mle_unbiased", 3, f"{_MLE} with k - 2, pooled by the harmonic mean", True
+    ),
+    "mom": Entry("MOM", "mom", 2, "the method of moments (MOM; Amsaleg et al., 2018)", True),
+    "tle": Entry("TLE", "tle", 2, "the tight local estimator (TLE; Amsaleg et al., 2019)", True),
+    "twonn": Entry("TwoNN", "twonn", None, f"the posterior mean of {_TWONN}", True),
+    "twonn_mle": Entry("TwoNN, likelihood", "twonn", None, f"{_TWONN} by maximum likelihood", True),
+    "twonn_linear": Entry(
+        "TwoNN, linear fit", "twonn", None, f"{_TWONN} by a linear fit to 90% of the ratios", True
+    ),
+    "gride": Entry("Gride", "gride", 2, "Gride, from neighbours k / 2 and k", True),
+    "mada": Entry("MADA", "mada", 2, "the manifold-adaptive estimator (MADA)"),
+    "correlation": Entry(
+        "Correlation", "correlation", None, "the correlation dimension (Grassberger and Procaccia, 1983)"
+    ),
+    "pca": Entry(
+        "PCA, 95%", "projective", None, "the number of principal components that hold 95% of the variance"
+    ),
+    "participation_ratio": Entry("Participation ratio", "projective", None, "the participation ratio"),
+    "lpca": _borrowed("lPCA", None),
+    "ess": _borrowed("ESS", 3),
+    "danco": _borrowed("DANCo", 3),
+    "fishers": _borrowed("FisherS", None),
+    "mind_ml": _borrowed("MiND_ML", 2),
+    "knn": _borrowed("KNN", None),
+    "ph": _borrowed("PH", None),
 }
 DEFAULT_ESTIMATORS = ("mle", "mom", "tle")
 DEFAULT_K = tuple(range(10, 101, 10))
@@ -26,8 +61,10 @@ def checked_name(name: str, ks: list[int]) -> str:
     key = name.lower()
     if key not in ESTIMATORS:
         raise InputError(f"unknown estimator '{name}'. {suggestion(name, ESTIMATORS)}")
-    if min(ks) < ESTIMATORS[key].least_k:
-        raise InputError(
-            f"k = {min(ks)} is too small for {key}. Use k of at least {ESTIMATORS[key].least_k}."
-        )
+    if min(ks) < (least := ESTIMATORS[key].least_k or 0):
+        raise InputError(f"k = {min(ks)} is too small for {key}. Use k of at least {least}.")
     return key
+
+
+def ks_for(name: str, ks: list[int]) -> list[int] | list[None]:
+    return ks if ESTIMATORS[name].least_k else [None]

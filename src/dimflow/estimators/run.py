@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -14,20 +15,17 @@ def _module(name: str) -> ModuleType:
     return import_module(f"dimflow.estimators.{name}")
 
 
-def require_neighbors(near: Neighborhoods, k: int) -> None:
-    available = near.distances.shape[1]
-    if k > available:
-        raise InputError(
-            f"{len(near.rows)} distinct points give each at most {available} usable neighbours, "
-            f"too few for k = {k}. Use k of at most {available}, or more data."
-        )
-
-
-def local_dimensions(name: str, near: Neighborhoods, ks: list[int], threads: int | None = None) -> FloatArray:
+def local_dimensions(
+    module: str, near: Neighborhoods, ks: list[int], threads: int | None = None
+) -> FloatArray:
     """One row for each k, one column for each query. Infinite where all k neighbours are equally far."""
-    require_neighbors(near, max(ks))
+    if not hasattr(_module(module), "local"):
+        raise InputError(
+            "that estimator gives one figure for the whole set. For each point, use mle, mom, tle or mada."
+        )
+    near.require(max(ks))
     with np.errstate(divide="ignore", invalid="ignore"):
-        local = _module(name).local(near, ks, threads)
+        local = _module(module).local(near, ks, threads)
     for row, k in zip(local, ks, strict=True):
         # Wide enough for the rounding of a grid, yet continuous data comes this close about once in 1e12.
         tolerance = min(1e-12 ** (1 / (k - 1)), 1e-5)
@@ -44,10 +42,26 @@ def require_finite(name: str, k: int, values: FloatArray | float, local: FloatAr
         )
 
 
-def dimensions(name: str, near: Neighborhoods, ks: list[int], threads: int | None = None) -> list[float]:
+def dimensions(
+    module: str, name: str, near: Neighborhoods, ks: list[Any], threads: int | None = None
+) -> list[float]:
+    """One figure for each k, where `ks` is [None] for an estimator that has none."""
+    if not hasattr(_module(module), "local"):
+        return [_whole(module, name, near, k) for k in ks]
     pooled = []
-    for k, local in zip(ks, local_dimensions(name, near, ks, threads), strict=True):
+    for k, local in zip(ks, local_dimensions(module, near, ks, threads), strict=True):
         with np.errstate(divide="ignore"):
-            pooled.append(float(_module(name).pool(local)))
+            pooled.append(float(_module(module).pool(local)))
         require_finite(name, k, pooled[-1], local)
     return pooled
+
+
+def _whole(module: str, name: str, near: Neighborhoods, k: int | None) -> float:
+    near.require(k or 2)
+    function = getattr(_module(module), name)
+    value = float(function(near) if k is None else function(near, k))
+    if not 0 < value < np.inf:
+        raise InputError(
+            f"{name} gives {value} on this data, which is no dimension. Choose another estimator."
+        )
+    return value

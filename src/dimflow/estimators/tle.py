@@ -11,7 +11,7 @@ from numba import njit
 
 from dimflow.arrays import FloatArray, IntArray, read_only, runs
 from dimflow.neighborhoods import Neighborhoods
-from dimflow.parallel import run_threaded
+from dimflow.parallel import map_threaded
 
 # A length below this share of r is degenerate: its terms leave both the sum and the count.
 DEGENERATE = 1e-4
@@ -32,15 +32,21 @@ def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray
         queries = np.array(near.queries[block], np.int64)
         indices = np.array(near.indices[block, : max(ks)], np.int64, order="C")
         radii = np.array(near.distances[block, max(ks) - 1], np.float64)
-        _estimate(points, queries, indices, radii, sizes, estimates[block])
+        _estimate(points, near.precomputed, queries, indices, radii, sizes, estimates[block])
 
-    run_threaded(estimate_block, runs(len(near.queries), 256), threads)
+    map_threaded(estimate_block, runs(len(near.queries), 256), threads)
     return estimates.T
 
 
 @njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
 def _estimate(
-    points: FloatArray, queries: IntArray, indices: IntArray, radii: FloatArray, ks: IntArray, out: FloatArray
+    points: FloatArray,
+    precomputed: bool,
+    queries: IntArray,
+    indices: IntArray,
+    radii: FloatArray,
+    ks: IntArray,
+    out: FloatArray,
 ) -> None:
     k_top = indices.shape[1]
     offsets = np.empty((k_top, points.shape[1]), np.float32)
@@ -53,14 +59,19 @@ def _estimate(
         log_sum = 0.0
         for i in range(k_top):
             neighbor, offset, square = points[neighbors[i]], offsets[i], 0.0
-            for column in range(len(origin)):
+            for column in range(0 if precomputed else len(origin)):
                 difference = (np.float64(neighbor[column]) - np.float64(origin[column])) * scale
                 offset[column] = difference
                 square += difference * difference
+            if precomputed:
+                square = (origin[neighbors[i]] * scale) ** 2
+                for j in range(i):
+                    gram[i, j] = (square + squares[j] - (neighbor[neighbors[j]] * scale) ** 2) / 2
             log_sum += np.log(square)
             squares[i], log_sums[i] = square, log_sum
-        np.dot(offsets, offsets.T, gram)
-        _list_pairs(points, origin, neighbors, scale, squares, gram, pairs)
+        if not precomputed:
+            np.dot(offsets, offsets.T, gram)
+        _list_pairs(points, precomputed, origin, neighbors, scale, squares, gram, pairs)
         for column in range(len(ks)):
             k = ks[column]
             r2 = squares[k - 1]
@@ -75,6 +86,7 @@ def _estimate(
 @njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
 def _list_pairs(
     points: FloatArray,
+    precomputed: bool,
     origin: FloatArray,
     neighbors: IntArray,
     scale: float,
@@ -102,7 +114,10 @@ def _list_pairs(
         for j in range(i if cancelled else 0):
             if min(v2[j], z2[j]) < CANCELLED * (square + squares[j]):
                 first, second, apart, mirrored = points[neighbors[i]], points[neighbors[j]], 0.0, 0.0
-                for column in range(len(origin)):
+                if precomputed:
+                    apart = (first[neighbors[j]] * scale) ** 2
+                    mirrored = max(2 * (square + squares[j]) - apart, 0.0)
+                for column in range(0 if precomputed else len(origin)):
                     x = (np.float64(first[column]) - np.float64(origin[column])) * scale
                     y = (np.float64(second[column]) - np.float64(origin[column])) * scale
                     apart += (x - y) ** 2

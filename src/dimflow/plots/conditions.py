@@ -11,8 +11,8 @@ from dimflow.stats.wording import p_value
 def draw(results: Results, origin: str) -> Drawing:
     names = results.names(origin=origin, band="")[::-1]
     conditions, truths = results.datasets[origin]["conditions"], results.datasets[origin]["true_dimensions"]
-    rows = results.by_subject().query("dataset in @names and k == @results.k")
-    tests = results.table("wilcoxon").query("k == @results.k and p == p")
+    rows = results.at_headline_k(results.by_subject()).query("dataset in @names")
+    tests = results.at_headline_k(results.table("wilcoxon")).dropna(subset="p")
     estimators, colour = list(rows["estimator"].unique()), colours(conditions)
     figure, axes = grid(len(names), len(estimators), max(2.4, 0.6 * len(conditions)), 3.0, sharey="row")
     for row, name in zip(axes, names, strict=True):

@@ -1,5 +1,6 @@
 """The look that every figure shares, and how one is saved."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +39,9 @@ class Drawing(NamedTuple):
     table: pd.DataFrame
     title: str
     caption: str
+    # For a figure that has its own section of the report: sentences computed from its table, and one for the methods.
+    findings: Sequence[str] = ()
+    method: str = ""
 
 
 def grid(
@@ -74,6 +78,18 @@ def label_categories(axes: Axes, labels: list[str]) -> None:
     turn: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(np.arange(len(labels)), labels, **turn)
     axes.set_xlim(-0.5, len(labels) - 0.5)
+
+
+def share_with_interval(axes: Axes, rows: pd.DataFrame, x: str, **look: Any) -> None:
+    reach = [rows["inside"] - rows["ci_low"], rows["ci_high"] - rows["inside"]]
+    axes.errorbar(rows[x], rows["inside"], reach, marker="o", markersize=3, elinewidth=0.7, **look)
+    axes.set(ylabel="Share inside the hull", ylim=(-0.03, 1.03))
+
+
+def blank(title: str, reason: str) -> Drawing:
+    figure = Figure(figsize=(4, 0.5))
+    figure.text(0.5, 0.5, reason, ha="center", va="center")
+    return Drawing(figure, pd.DataFrame(columns=["dataset"]), title, "", [reason])
 
 
 def save(drawing: Drawing, folder: Path, name: str) -> None:

@@ -11,7 +11,7 @@ from dimflow.stats.wording import p_value
 
 
 def draw(results: Results, name: str) -> Drawing:
-    rows = results.table("wilcoxon").query("dataset == @name and k == @results.k")
+    rows = results.at_headline_k(results.table("wilcoxon")).query("dataset == @name")
     conditions, estimators = results.datasets[name]["conditions"], list(rows["estimator"].unique())
     side = 0.55 * len(conditions) + 0.9
     figure, axes = grid(2, len(estimators), side, side * 0.85, sharex=True, sharey=True)

@@ -1,24 +1,61 @@
-"""Choose images, and turn them into points."""
+"""Choose images, and turn them into points. A set is one array, or a sequence where the sizes may differ."""
 
 from hashlib import blake2b
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from dimflow.arrays import FloatArray, ImageArray, IntArray
+from dimflow.arrays import MOST_VALUES, FloatArray, ImageArray, IntArray, runs
 from dimflow.errors import InputError
+from dimflow.parallel import map_threaded
+from dimflow.preprocess.image_folders import ImageFiles, to_bytes
 from dimflow.seeds import subset
+from dimflow.store import load_array, read_record
+
+Images = ImageArray | ImageFiles
 
 
-def first_copies(images: ImageArray) -> IntArray:
-    """For each image, the first one with the same pixels."""
-    seen: dict[bytes, int] = {}
-    return np.array(
-        [seen.setdefault(blake2b(image.tobytes()).digest(), at) for at, image in enumerate(images)]
+def stored_images(record_path: str) -> Images:
+    paths = read_record(record_path).get("paths")
+    return load_array(record_path, "images") if paths is None else ImageFiles(paths)
+
+
+def as_images(given: Any) -> Images:
+    """From paths, or from an array of n x height x width with any channels first or last."""
+    if isinstance(given, ImageFiles):
+        return given
+    if isinstance(given, list | tuple) and given and isinstance(given[0], str | Path):
+        return ImageFiles(list(map(str, given)))
+    array = np.asarray(given)
+    array = array[..., None] if array.ndim == 3 else array
+    if array.ndim == 4 and array.shape[3] not in (1, 3, 4):
+        array = array.transpose(0, 2, 3, 1)
+    if array.ndim != 4 or array.shape[3] not in (1, 3, 4) or array.dtype.kind not in "biuf" or not array.size:
+        raise InputError(
+            f"expected images x height x width, with any 1, 3 or 4 channels, but got {np.shape(given)}."
+            " Reshape it."
+        )
+    array = to_bytes(array)
+    if array.shape[3] == 4:
+        opacity = array[..., 3:] / np.float32(255)
+        array = np.rint(array[..., :3] * opacity + 255 * (1 - opacity)).astype(np.uint8)
+    return array
+
+
+def first_copies(images: Images) -> IntArray:
+    """For each image, the first one that is the same: by its pixels, or for a file by its bytes."""
+    contents = (
+        (Path(path).read_bytes() for path in images.paths)
+        if isinstance(images, ImageFiles)
+        else map(np.ndarray.tobytes, images)
     )
+    seen: dict[bytes, int] = {}
+    return np.array([seen.setdefault(blake2b(content).digest(), at) for at, content in enumerate(contents)])
 
 
-def choose(images: ImageArray, skip: int, samples: int | None, random: np.random.Generator) -> IntArray:
+def choose(images: Images, skip: int, samples: int | None, random: np.random.Generator) -> IntArray:
     """A seeded subset avoids repeated images where it can, so that datasets compare at the same n."""
     rows = np.arange(skip, len(images))
     if len(rows) < (samples or 1):
@@ -30,16 +67,39 @@ def choose(images: ImageArray, skip: int, samples: int | None, random: np.random
     return pool[subset(len(pool), samples, random)]
 
 
-def shrink_to_grey(images: ImageArray, size: list[int]) -> ImageArray:
+def as_pillow(image: ImageArray) -> Image.Image:
+    return Image.fromarray(image[..., 0] if image.shape[2] == 1 else image)
+
+
+def shrink_to_grey(images: Images, size: list[int]) -> ImageArray:
     """The paper's raw representation: Pillow's grey, resized bilinearly to rows x columns."""
     rows, columns = size
     small = np.empty((len(images), rows, columns, 1), np.uint8)
-    for target, image in zip(small, images, strict=True):
-        grey = Image.fromarray(image[..., 0] if image.shape[2] == 1 else image).convert("L")
-        target[..., 0] = np.asarray(grey.resize((columns, rows), Image.Resampling.BILINEAR))
+
+    def shrink(block: slice) -> None:
+        for target, image in zip(small[block], images[block], strict=True):
+            target[..., 0] = np.asarray(
+                as_pillow(image).convert("L").resize((columns, rows), Image.Resampling.BILINEAR)
+            )
+
+    # Threads help only where there is decoding to do.
+    map_threaded(shrink, runs(len(images), 64), None if isinstance(images, ImageFiles) else 1)
     return small
 
 
-def pixels(images: ImageArray, size: list[int] | str) -> FloatArray:
-    shaped = images if isinstance(size, str) else shrink_to_grey(images, size)
-    return shaped.reshape(len(images), -1).astype(np.float32)
+def pixels(images: Images, size: list[int] | str) -> FloatArray:
+    if not isinstance(size, str):
+        return shrink_to_grey(images, size).reshape(len(images), -1).astype(np.float32)
+    first = images[0]
+    if len(images) * first.size > MOST_VALUES:
+        raise InputError(
+            f"at their own size the images hold over {MOST_VALUES:,} values, the limit. Set 'raw_size'."
+        )
+    points = np.empty((len(images), first.size), np.float32)
+    for point, image in zip(points, images, strict=True):
+        if image.shape != first.shape:
+            raise InputError(
+                f"the images differ in size or colour ({first.shape} and {image.shape}). Set 'raw_size'."
+            )
+        point[:] = image.ravel()
+    return points

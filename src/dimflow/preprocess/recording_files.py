@@ -32,6 +32,8 @@ class Signal(NamedTuple):
     dropped_channels: dict[str, str]
     excluded_seconds: dict[str, float]
     breaks: int
+    # Onset and end in seconds, and the text, of each annotation that lasts.
+    annotations: list[tuple[float, float, str]]
 
 
 @contextmanager
@@ -143,4 +145,9 @@ def from_raw(
             "marked bad": (bad & wanted).sum() / rate,
         },
         breaks=sum(0 < cut < length for cut in cuts),
+        annotations=[
+            (onset, onset + lasting, str(text))
+            for onset, lasting, text in zip(onsets, marks.duration, marks.description, strict=True)
+            if lasting
+        ],
     )

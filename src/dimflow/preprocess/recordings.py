@@ -1,21 +1,21 @@
 """Resample, filter and z-score a recording, so that each time point is a sample. Nothing crosses a gap."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import mne
 import numpy as np
 from scipy.signal import welch
 
-from dimflow.arrays import FloatArray, slabs
+from dimflow.arrays import GAP, FloatArray, IntArray, slabs
 from dimflow.errors import InputError
 from dimflow.preprocess.channels import plain_name
 from dimflow.preprocess.recording_files import Signal
 from dimflow.preprocess.spans import spans_of
+from dimflow.store import times_of
 
 REJECTION_SECONDS = 1
 OCCIPITAL = {"o1", "oz", "o2"}
-# Stretches stay this far apart in time, beyond any Theiler window; every stride up to 4096 divides it.
-GAP = 3 * 2**20
 
 
 class Protocol(NamedTuple):
@@ -28,7 +28,9 @@ class Protocol(NamedTuple):
     zscore: bool
 
 
-def to_points(signal: Signal, protocol: Protocol) -> tuple[FloatArray, dict[str, Any]]:
+def to_points(
+    signal: Signal, protocol: Protocol, scores: Path | None = None
+) -> tuple[FloatArray, dict[str, Any]]:
     rate = protocol.resample or signal.rate
     for band in filter(None, [protocol.band, protocol.narrow_band]):
         if band[1] > signal.rate / 2 or band[1] >= rate / 2:
@@ -49,7 +51,7 @@ def to_points(signal: Signal, protocol: Protocol) -> tuple[FloatArray, dict[str,
             "Use a longer recording, or raise the bottom of 'band'."
         )
 
-    pieces, segments, rejected, alpha, clock = [], [], 0, [], 0
+    pieces, segments, seconds, rejected, alpha, clock = [], [], [], 0, [], 0
     for start, stop in spans:
         piece = _broadband(signal, slice(start, stop), rate, protocol)
         # Artefacts are judged on the whole band, so that every narrow band keeps the same samples.
@@ -61,6 +63,7 @@ def to_points(signal: Signal, protocol: Protocol) -> tuple[FloatArray, dict[str,
         rejected += int((~keep).sum())
         pieces += [piece[:, first:last] for first, last in spans_of(keep)]
         segments += [[clock + first, last - first] for first, last in spans_of(keep)]
+        seconds.append(start / signal.rate + np.flatnonzero(keep) / rate)
         clock += (len(keep) // GAP + 2) * GAP
     if not pieces:
         raise InputError(f"every second exceeds {protocol.reject:g} uV peak to peak. Raise 'reject'.")
@@ -83,11 +86,25 @@ def to_points(signal: Signal, protocol: Protocol) -> tuple[FloatArray, dict[str,
         ],
         "excluded_seconds": signal.excluded_seconds | {"too short to filter": too_short},
         "breaks": signal.breaks,
+        "steps": _steps(np.concatenate(seconds), times_of({"segments": segments}), signal, scores),
         "rejected_share": rejected / (rejected + len(points)),
         "occipital_alpha": float(np.average([a for a, _ in alpha], weights=[n for _, n in alpha]))
         if alpha
         else None,
     }
+
+
+def _steps(seconds: FloatArray, times: IntArray, signal: Signal, scores: Path | None) -> dict[str, Any]:
+    """The annotation and each score at every sample, kept only where they change. A score holds from its onset on."""
+    values = {"annotation": np.full(len(seconds), "", object)}
+    for onset, end, text in signal.annotations:
+        values["annotation"][slice(*np.searchsorted(seconds, [onset, end]))] = text
+    if scores is not None:
+        from dimflow.preprocess.matrices import read_scores
+
+        values |= read_scores(scores, seconds)
+    changes = {name: np.flatnonzero(np.append(True, own[1:] != own[:-1])) for name, own in values.items()}
+    return {name: [times[at].tolist(), values[name][at].tolist()] for name, at in changes.items()}
 
 
 def _shortest_seconds(protocol: Protocol, rate: float) -> float:

@@ -22,6 +22,11 @@ def sphere(n: int, dimension: int, random: Generator) -> FloatArray:
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
+def ball(n: int, dimension: int, random: Generator) -> FloatArray:
+    """Uniform: a sphere two dimensions up, with two coordinates dropped."""
+    return sphere(n, dimension + 1, random)[:, :dimension]
+
+
 def torus(n: int, dimension: int, random: Generator) -> FloatArray:
     """A flat torus: one circle for each dimension."""
     angles = 2 * np.pi * cube(n, dimension, random)
@@ -34,12 +39,38 @@ def swiss_roll(n: int, dimension: int, random: Generator) -> FloatArray:
     return np.hstack([turn * np.cos(turn), turn * np.sin(turn), 21 * cube(n, dimension - 1, random)])
 
 
+def five_manifolds(n: int, random: Generator) -> tuple[FloatArray, FloatArray]:
+    """A circle, a torus, a Swiss roll and two spheres that pass through one another; and each point's dimension.
+
+    Each has unit RMS radius, and is turned at random in 10 coordinates about a centre 1.1 or so from the origin.
+    """
+    shapes = {1: sphere, 2: torus, 4: swiss_roll, 5: sphere, 9: sphere}
+    parts = []
+    for (dimension, shape), size in zip(
+        shapes.items(), map(len, np.array_split(np.arange(n), 5)), strict=True
+    ):
+        points = shape(size, dimension, random)
+        points -= points.mean(axis=0)
+        parts.append(
+            rotate_into(points / np.sqrt(points.var(axis=0).sum()), 10, random)
+            + 0.35 * gaussian(1, 10, random)
+        )
+    return np.vstack(parts), np.repeat(list(shapes), list(map(len, parts)))
+
+
 def sine_waves(n: int, length: int, random: Generator) -> FloatArray:
     """Zero phase, with a continuous uniform number of cycles a window."""
     return np.sin(2 * np.pi * random.uniform(1, MOST_CYCLES, (n, 1)) * np.arange(length) / length)
 
 
-MANIFOLDS = {"gaussian": gaussian, "cube": cube, "sphere": sphere, "torus": torus, "swiss_roll": swiss_roll}
+MANIFOLDS = {
+    "gaussian": gaussian,
+    "cube": cube,
+    "ball": ball,
+    "sphere": sphere,
+    "torus": torus,
+    "swiss_roll": swiss_roll,
+}
 SIGNALS = {"gaussian_noise": gaussian, "uniform_noise": cube, "sine_waves": sine_waves}
 
 

@@ -51,6 +51,23 @@ def cautions(results: Results) -> Iterator[str]:
             "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same"
             " 'samples'."
         )
+    for table in ("sample_size", "intervals"):
+        if results.has(table):
+            rows = results.table(table)
+            shares = (
+                rows[rows["estimator"] == rows["estimator"].iloc[0]]
+                .groupby(["dataset", "representation"], sort=False)["lower_bound"]
+                .mean()
+            )
+            if rising := [
+                name if model == "raw" else f"{name} through {model}"
+                for name, model in shares.index[shares >= 0.5]
+            ]:
+                yield (
+                    "Only lower bounds, since they gain over 3% from half of the data to all of it:"
+                    f" {', '.join(rising)}."
+                )
+                break
     if biased := results.names(temporal="none", band=""):
         yield (
             f"Neighbours in time bias the estimates of {', '.join(biased)}, which follow the published"

@@ -5,19 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from dimflow.collect.results import Results
+from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.stats.wording import extent
-
-ESTIMATORS = {
-    "mle": (
-        "the maximum likelihood estimator (MLE; Levina and Bickel, 2004), averaged arithmetically over points"
-    ),
-    "mle_harmonic": "the maximum likelihood estimator (Levina and Bickel, 2004), pooled by the harmonic mean",
-    "mle_unbiased": (
-        "the maximum likelihood estimator with k - 2, pooled by the harmonic mean (Pope et al., 2021)"
-    ),
-    "mom": "the method of moments (MOM; Amsaleg et al., 2018)",
-    "tle": "the tight local estimator (TLE; Amsaleg et al., 2019)",
-}
+from dimflow.study.datasets import SIGNALS
 
 
 def listed(words: list[Any]) -> str:
@@ -25,20 +15,20 @@ def listed(words: list[Any]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def methods(results: Results) -> str:
+def methods(results: Results, analyses: list[str]) -> str:
     config = results.config
     sentences = [
         f"Intrinsic dimension was estimated with dimflow {results.provenance['versions']['dimflow']} by"
-        f" {listed([ESTIMATORS[name] for name in results.estimators])}, from exact Euclidean neighbours at k"
-        f" = {listed(config['k_values'])}. Repeated points were counted once, and random choices used seed"
-        f" {config['seed']}."
+        f" {listed([ESTIMATORS[name].described for name in results.estimators])}, from exact Euclidean"
+        f" neighbours at k = {listed(config['k_values'])}. Repeated points were counted once, and random"
+        f" choices used seed {config['seed']}."
     ]
     # Datasets that were treated alike share a sentence.
     treated = defaultdict(list)
     for name, dataset in config["datasets"].items():
         treated[" ".join(_treatment(results, name, dataset))].append(results.title(name))
     sentences += [f"In {listed(names)}, {text}" for text, names in treated.items()]
-    return " ".join([*sentences, *_statistics(results)])
+    return " ".join([*sentences, *filter(None, analyses), *_statistics(results)])
 
 
 def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator[str]:
@@ -74,11 +64,20 @@ def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator
             f"{n} windows of {dataset['window']} {spacing} at {dataset['rate']} Hz were taken from each class"
             " outside digital silence, and z-scored."
         )
+    elif dataset["kind"] == "population":
+        binned = f", counted in bins of {dataset['bin']:g} s" if dataset["bin"] else ""
+        smoothed = (
+            f", smoothed within trials by a Gaussian of SD {dataset['smooth']:g}" if dataset["smooth"] else ""
+        )
+        yield (
+            f"each time bin of {width} active units{binned}{smoothed}{', z-scored' * dataset['zscore']} was a"
+            " sample."
+        )
     elif dataset["kind"] == "synthetic":
         noise = f", with Gaussian noise of SD {dataset['noise']:g}" if dataset["noise"] else ""
         shape = (
             f"points in {width} coordinates"
-            if dataset["dimension"]
+            if dataset["source"] not in SIGNALS
             else f"z-scored windows of {width} values"
         )
         yield f"{n} {shape} were simulated{noise}" + (
@@ -101,6 +100,12 @@ def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator
                 f" ({extent(used['theiler_window'], 0)} samples) could not be neighbours, and a common stride"
                 f" of {stride} left {n} samples in each series."
             )
+    if dataset["metric"] != "euclidean":
+        yield (
+            "Each was normalised to unit length."
+            if dataset["metric"] == "cosine"
+            else "The values were precomputed distances."
+        )
     if dataset["queries"] and (rows["queries"] < rows["n"]).any():
         yield (
             f"Local estimates were averaged over {dataset['queries']} random points, each searched against"

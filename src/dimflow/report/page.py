@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from dimflow.collect.results import Results
 from dimflow.report.findings import cautions, findings
 from dimflow.report.methods import methods
-from dimflow.report.tables import provenance_tables, result_tables
+from dimflow.report.tables import provenance_tables, result_tables, section_table
 
 CSS_PIXELS_PER_INCH = 115
 
@@ -29,12 +29,19 @@ def render(results: Results) -> str:
         results=results,
         findings=findings(results),
         cautions=list(cautions(results)),
-        claims=results.table("claims").fillna("").groupby(["section", "claim"], sort=False)
-        if results.has("claims")
-        else None,
-        figures=figures,
+        claims=(
+            results.table("claims").fillna("").groupby(["section", "claim"], sort=False)
+            if results.has("claims")
+            else None
+        ),
+        figures=[figure for figure in figures if not figure["findings"]],
+        sections=[
+            figure | {"table": section_table(results, figure["name"])}
+            for figure in figures
+            if figure["findings"]
+        ],
         tables=list(result_tables(results)),
-        methods=methods(results),
+        methods=methods(results, [figure["method"] for figure in figures]),
         provenance=list(provenance_tables(results)),
-        config=yaml.safe_dump(results.config, allow_unicode=True, default_flow_style=None),
+        config=yaml.safe_dump(results.config, allow_unicode=True, sort_keys=False, default_flow_style=None),
     )

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from dimflow.collect.results import Results
+from dimflow.collect.results import NO_K, Results
 from dimflow.stats.wording import p_value
 
 # Longer tables start folded.
 OPEN_UP_TO_ROWS = 40
+MOST_ROWS = 300
 NOTES = {
     "conditions": ("Dimension by dataset and condition", "Units are subjects or draws; sd is across them."),
     "compression": ("Compression", "The ratio is raw over embedded."),
@@ -50,7 +51,7 @@ class Table(NamedTuple):
 
 
 def _cell(column: str, value: Any) -> str:
-    if pd.isna(value):
+    if pd.isna(value) or (column == "k" and value == NO_K):
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -90,6 +91,15 @@ def result_tables(results: Results) -> Iterator[Table]:
             "Channels and stretches that preprocessing removed. In full: items.tsv.",
             shown,
         )
+
+
+def section_table(results: Results, name: str) -> Table | None:
+    if not results.has(name):
+        return None
+    table = results.table(name)
+    table = table.drop(columns=["item"] if "item" in table and (table["item"] == "all").all() else [])
+    cut = f"The first {MOST_ROWS} rows. " if len(table) > MOST_ROWS else ""
+    return formatted("Table", f"{cut}In full: stats/{name}.tsv.", table.head(MOST_ROWS))
 
 
 def _table1(rows: pd.DataFrame) -> Table:

@@ -12,7 +12,7 @@ import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray, read_only, runs
 from dimflow.errors import InputError
-from dimflow.parallel import run_threaded, serial_blas, thread_count
+from dimflow.parallel import map_threaded, serial_blas, thread_count
 from dimflow.search import nominate, verify
 from dimflow.search.layout import LEAF, arrange
 from dimflow.search.nominate import Candidates
@@ -27,6 +27,7 @@ def nearest(
     points: FloatArray,
     k: int,
     *,
+    rows: IntArray | None = None,
     queries: IntArray | None = None,
     times: IntArray | None = None,
     window: int = 0,
@@ -34,18 +35,20 @@ def nearest(
 ) -> tuple[FloatArray, IntArray]:
     """Distances and row indices, queries x k, nearest first.
 
+    Only `rows` are searched, and `queries` and `times` go with them.
     `times` rise strictly. Points within `window` of a query's time, itself included, are not its neighbours.
     """
-    times = np.arange(len(points)) if times is None else times
+    rows = np.arange(len(points)) if rows is None else rows
+    times = rows if times is None else times
     available = fewest_allowed(times, window)
     if k > available:
         outside = f" outside its Theiler window of {window} samples" if window else ""
         raise InputError(
-            f"{len(points)} points leave a point only {available} neighbours{outside}, too few for k = {k}. "
+            f"{len(rows)} points leave a point only {available} neighbours{outside}, too few for k = {k}. "
             "Use a smaller k, or more data."
         )
     with serial_blas():
-        search = _Search(read_only(points), k, queries, times, window, thread_count(threads))
+        search = _Search(read_only(points), rows, k, queries, times, window, thread_count(threads))
         if queries is None and search.pairing_pays():
             search.by_pairs()
         else:
@@ -61,10 +64,17 @@ def fewest_allowed(times: IntArray, window: int) -> int:
 
 class _Search:
     def __init__(
-        self, points: FloatArray, k: int, queries: IntArray | None, times: IntArray, window: int, threads: int
+        self,
+        points: FloatArray,
+        rows: IntArray,
+        k: int,
+        queries: IntArray | None,
+        times: IntArray,
+        window: int,
+        threads: int,
     ) -> None:
         self.points, self.k, self.window, self.threads = points, int(k), int(window), threads
-        self.layout = arrange(points, times)
+        self.layout, self.n = arrange(points, rows, times), len(rows)
         position_of_row = np.argsort(self.layout.rows)
         positions = position_of_row if queries is None else position_of_row[queries]
         # Queries run in leaf order, so that a block of them has the same leaves near it.
@@ -75,7 +85,7 @@ class _Search:
 
     def pairing_pays(self) -> bool:
         """Pairing halves the products; boxes do better wherever they rule out over half of the leaves."""
-        n, d = self.points.shape
+        n, d = self.n, self.points.shape[1]
         if d < 16 or n <= 2 * PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS:
             return False
         pilot = self._nominate_by_boxes(np.linspace(0, n - 1, 32).astype(np.int64))
@@ -92,10 +102,10 @@ class _Search:
             self._settle(found, slice(0, len(found.queries)), self.targets[block])
 
         size = min(QUERY_BLOCK, max(LEAF // 2, -(-len(self.queries) // (2 * self.threads))))
-        run_threaded(search_block, runs(len(self.queries), size), self.threads)
+        map_threaded(search_block, runs(len(self.queries), size), self.threads)
 
     def by_pairs(self) -> None:
-        n, padded = len(self.points), len(self.layout.packed)
+        n, padded = self.n, len(self.layout.packed)
         found = nominate.no_candidates(np.arange(padded), self.k, self.window)
         found.floor[n:] = -np.inf
         blocks = runs(n, PAIR_BLOCK)
@@ -114,8 +124,8 @@ class _Search:
             combinations_with_replacement(range(len(blocks)), 2),
             key=lambda pair: (gap := pair[1] - pair[0], pair[0] // max(gap, 1) % 2),
         )
-        run_threaded(search_pair, pairs, self.threads)
-        run_threaded(lambda block: self._settle(found, block, self.targets[block]), blocks, self.threads)
+        map_threaded(search_pair, pairs, self.threads)
+        map_threaded(lambda block: self._settle(found, block, self.targets[block]), blocks, self.threads)
 
     def _nominate_by_boxes(self, queries: IntArray) -> Candidates:
         layout = self.layout
@@ -150,7 +160,7 @@ class _Search:
 
         def scan(leaves: IntArray) -> tuple[IntArray, FloatArray, float]:
             positions = (leaves[:, None] * LEAF + np.arange(LEAF)).ravel()
-            positions = positions[positions < len(self.points)].astype(np.int32)
+            positions = positions[positions < self.n].astype(np.int32)
             positions = positions[np.abs(layout.times[positions] - layout.times[query]) > self.window]
             squares = verify.squared_distances(self.points, layout, query, positions)
             return positions, squares, np.partition(squares, k - 1)[k - 1] if len(squares) >= k else np.inf

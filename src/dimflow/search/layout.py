@@ -28,22 +28,23 @@ class Layout(NamedTuple):
     scale: float
 
 
-def arrange(points: FloatArray, times: IntArray) -> Layout:
-    n, d = points.shape
-    sample = points[:: max(1, n // SAMPLE)].astype(np.float64)
+def arrange(points: FloatArray, chosen: IntArray, times: IntArray) -> Layout:
+    """`chosen` are the rows to search, in rising order, and `times` go with them."""
+    n, d = len(chosen), points.shape[1]
+    sample = points[chosen[:: max(1, n // SAMPLE)]].astype(np.float64)
     center = np.median(sample[:: max(1, len(sample) // 64)], axis=0)
     reach = max((points.max(axis=0) - center).max(), (center - points.min(axis=0)).max())
     scale = float(np.ldexp(1.0, -np.frexp(reach)[1]))
     axes = _principal_axes((sample - center) * scale) * scale
 
-    projected = np.concatenate([(points[slab] - center) @ axes for slab in slabs(n, d)])
-    rows = leaf_order(projected)
-    projected = projected[rows]
+    projected = np.concatenate([(points[chosen[slab]] - center) @ axes for slab in slabs(n, d)])
+    order = leaf_order(projected)
+    rows, projected = chosen[order].astype(np.int64), projected[order]
     starts = np.arange(0, n, LEAF)
     rounding = 4 * d**1.5 * np.finfo(np.float64).eps
     return Layout(
         rows=rows,
-        times=times[rows].astype(np.int64),
+        times=times[order].astype(np.int64),
         tie_breaks=signatures(points)[0][rows],
         packed=_pack(points, rows, center, scale),
         projected=projected,
@@ -83,7 +84,7 @@ def _pack(points: FloatArray, rows: IntArray, center: FloatArray, scale: float) 
     Rounding the points and summing d + 2 products in any order errs by at most
     (d + 5) u (|q| + |x|)^2 <= 2 (d + 5) u (|q|^2 + |x|^2), where u = eps / 2.
     """
-    n, d = points.shape
+    n, d = len(rows), points.shape[1]
     float32 = np.finfo(np.float32)
     shrink, underflow = 1 - (d + 8) * float(float32.eps), d * float(float32.tiny)
     packed = np.zeros((-(-n // LEAF) * LEAF, d + 2), np.float32)

@@ -64,14 +64,19 @@ def least_stride(
         if len(probes) == 0:
             return stride
         probes = probes[np.linspace(0, len(probes) - 1, min(PROBES, len(probes))).astype(int)]
-        thinned = points[kept]
-        steps = np.linalg.norm(thinned[probes + 1].astype(np.float64) - thinned[probes], axis=1)
+        steps = np.linalg.norm(points[kept[probes + 1]].astype(np.float64) - points[kept[probes]], axis=1)
         reach, _ = nearest(
-            thinned, REFERENCE_NEIGHBOR, queries=probes, times=times[kept], window=window, threads=threads
+            points,
+            REFERENCE_NEIGHBOR,
+            rows=kept,
+            queries=probes,
+            times=times[kept],
+            window=window,
+            threads=threads,
         )
         if np.median(steps) >= STEP_TO_NEIGHBOR_RATIO * np.median(reach[:, -1]):
             return stride
     raise InputError(
         f"{len(rows)} samples that stay correlated for {window} hold too few independent ones. "
-        "Use a longer recording, or remove slow drift with a high-pass filter."
+        "Use a longer recording, reject less of it, or remove slow drift with a high-pass filter."
     )

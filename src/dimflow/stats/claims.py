@@ -7,6 +7,7 @@ import pandas as pd
 
 from dimflow.collect.results import Results
 from dimflow.stats import wording
+from dimflow.stats.theory_claims import THEORY, Judgement
 from dimflow.stats.wilcoxon import TOO_FEW
 
 NOT_TESTED = "not tested"
@@ -25,11 +26,15 @@ def verdict(holds: bool | None) -> str:
     return NOT_TESTED if holds is None else "supported" if holds else "not supported"
 
 
-Judgement = tuple[bool | None, str]
-
-
 def table(results: Results) -> pd.DataFrame:
-    return pd.DataFrame([*_image_claims(results), *_signal_claims(results), *_cohort_claims(results)])
+    return pd.DataFrame(
+        [
+            *_image_claims(results),
+            *_signal_claims(results),
+            *_cohort_claims(results),
+            *_theory_claims(results),
+        ]
+    )
 
 
 def _image_claims(results: Results) -> Iterator[Claim]:
@@ -262,3 +267,11 @@ def _cohort_claims(results: Results) -> Iterator[Claim]:
                 verdict(not differing),
                 evidence + (f" They differ for {where}." if where else ""),
             )
+
+
+def _theory_claims(results: Results) -> Iterator[Claim]:
+    for section, claim, name, judge in THEORY:
+        holds, evidence = (
+            judge(results.table(name)) if results.has(name) else (None, "The study lacks that experiment.")
+        )
+        yield Claim(section, claim, "simulation" if results.has(name) else "", "", verdict(holds), evidence)

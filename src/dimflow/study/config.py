@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dimflow.download.catalog import SOURCES
 from dimflow.errors import InputError, located, suggestion
-from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, checked_name
+from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, ESTIMATORS, checked_name
+from dimflow.study.analyses import Analyses, Experiments
 from dimflow.study.datasets import Dataset, Images, of_its_kind
-from dimflow.study.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath
+from dimflow.study.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
 
 USUAL_HEADLINE_K = 20
 
@@ -66,6 +67,8 @@ class Config(Section):
     datasets: Annotated[
         dict[Name, Annotated[SerializeAsAny[Dataset], BeforeValidator(of_its_kind)]], Field(min_length=1)
     ]
+    analyses: Analyses = {}
+    experiments: Experiments = {}
     statistics: Statistics = Statistics()
     paper: PaperRoles | None = None
 
@@ -86,7 +89,11 @@ class Config(Section):
             )
         self.headline_k = self.headline_k or min(self.k_values, key=lambda k: abs(k - USUAL_HEADLINE_K))
         for name, dataset in self.datasets.items():
-            if dataset.samples is not None and dataset.samples <= k:
+            if (
+                dataset.samples is not None
+                and dataset.samples <= k
+                and any(ESTIMATORS[name].least_k for name in self.estimators)
+            ):
                 raise InputError(
                     f"datasets.{name}: {dataset.samples} samples are too few for k = {k}. "
                     f"Raise 'samples', or use k below {dataset.samples}."
@@ -125,23 +132,4 @@ class Config(Section):
 
 
 def parse_config(given: Mapping[str, Any]) -> Config:
-    try:
-        return Config.model_validate(dict(given))
-    except ValidationError as error:
-        raise InputError(_first_problem(error)) from None
-
-
-def _first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    # Pydantic adds the branches of a union to the path, in brackets.
-    place = ".".join(part for part in problem["loc"] if isinstance(part, str) and "[" not in part)
-    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
-        message = str(cause)
-    elif problem["type"] == "missing":
-        message = "a value is missing. Add it; see config/README.md."
-    else:
-        message = (
-            f"{problem['msg'][0].lower()}{problem['msg'][1:]}, not {problem['input']!r}. See"
-            " config/README.md."
-        )
-    return f"{place}: {message}" if place else message
+    return validated(Config, dict(given))

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from dimflow.download.catalog import SOURCES
 from dimflow.errors import InputError, suggestion
+from dimflow.study.analyses import ANALYSES, Analyses
 from dimflow.study.fields import AnyCase, Band, Count, Labels, Name, OneOrMore, Positive, Section, UserPath
 
 # YAML's `null`, `off` and `no` are what people type for `none`.
@@ -14,7 +15,7 @@ Temporal = Annotated[
     AnyCase,
     BeforeValidator(lambda value: "none" if value in (None, False) else value),
 ]
-MANIFOLDS = ("gaussian", "cube", "sphere", "torus", "swiss_roll")
+MANIFOLDS = ("gaussian", "cube", "ball", "sphere", "torus", "swiss_roll")
 SIGNALS = ("gaussian_noise", "uniform_noise", "sine_waves")
 MOST_SYNTHETIC_VALUES = 10**9
 
@@ -27,6 +28,8 @@ class Dataset(Section):
     source: Annotated[str | None, AnyCase] = None
     samples: Count | None = None
     queries: Count | None = None
+    metric: Annotated[Literal["euclidean", "cosine"], AnyCase] = "euclidean"
+    analyses: Analyses = {}
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -38,11 +41,18 @@ class Dataset(Section):
         if self.source is not None and self.source not in sources:
             remedy = suggestion(self.source, sources) if sources else "Give a 'path' instead."
             raise InputError(f"unknown source '{self.source}' for kind {self.kind}. {remedy}")
+        for name, options in self.analyses.items():
+            if options is not False and self.kind not in ANALYSES[name].kinds:
+                raise InputError(
+                    f"'{name}' applies to {', '.join(ANALYSES[name].kinds)}, not to {self.kind}. Remove it."
+                )
+        if isinstance(self.analyses.get("layers"), dict) and not getattr(self, "models", []):
+            raise InputError("'layers' needs a model. Add one to 'models'.")
         return self
 
     @property
     def simulated(self) -> bool:
-        return self.kind == "synthetic" or self.source == "simulated_eeg"
+        return self.kind != "images" and self.source in self.built_in
 
 
 class Images(Dataset):
@@ -50,6 +60,9 @@ class Images(Dataset):
 
     split: Annotated[Literal["train", "test", "unlabeled"] | None, AnyCase] = None
     skip: Annotated[int, Field(ge=0)] | None = None
+    key: str | None = None
+    labels: str | None = None
+    exclude: Labels = []
     models: Annotated[list[Name], OneOrMore] = []
     raw_size: Annotated[tuple[Count, Count] | Literal["native"], AnyCase] = (16, 32)
     model_input: Annotated[Literal["original", "raw"], AnyCase] = "original"
@@ -124,11 +137,51 @@ class Audio(Series):
 
 class Matrix(Series):
     temporal: Temporal = "none"
+    metric: Annotated[Literal["euclidean", "cosine", "precomputed"], AnyCase] = "euclidean"  # type: ignore[assignment]
     samples_axis: Annotated[Literal["rows", "columns"], AnyCase] = "rows"
+    key: Labels = []
+    labels: Labels = []
+    features: Labels = []
+    decimal: Literal[".", ","] | None = None
+    covariates: UserPath | None = None
+    rate: Positive | None = None
+
+    @model_validator(mode="after")
+    def _has_coordinates_if_needed(self) -> Self:
+        if self.metric == "precomputed" and self.temporal != "none":
+            raise InputError(
+                "the correction for time needs coordinates, not distances. Set temporal to none."
+            )
+        return self
+
+
+class Population(Series):
+    built_in = (
+        *("perceptual_network", "context_network", "linear_selectivity", "mixed_selectivity"),
+        *("poisson_latents", "switching_latents"),
+    )
+
+    key: Labels = []
+    bin: Positive | None = None
+    smooth: Positive | None = None
+    rate: Positive | None = None
+    trial_length: Count | None = None
+    zscore: bool = False
+    covariates: UserPath | None = None
+    units: Annotated[Count, Field(ge=4, le=4096)] = 128
+    rank: Annotated[Count, Field(le=32)] | None = None
+
+    @model_validator(mode="after")
+    def _every_setting_applies(self) -> Self:
+        idle = ["units", "rank"] if self.path else ["key", "bin", "rate", "trial_length"]
+        for key in idle + ["rank"] * (not str(self.source).endswith("_network")):
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise InputError(f"'{key}' does not apply to {self.path or self.source}. Remove it.")
+        return self
 
 
 class Synthetic(Dataset):
-    built_in = MANIFOLDS + SIGNALS
+    built_in = (*MANIFOLDS, *SIGNALS, "five_manifolds")
 
     samples: Count = 1000
     dimension: Count | None = None
@@ -140,6 +193,8 @@ class Synthetic(Dataset):
     def _is_drawable(self) -> Self:
         if self.source is None:
             raise InputError(f"a synthetic set has no 'path'. Give a 'source': {', '.join(self.built_in)}.")
+        if self.source == "five_manifolds" and (self.dimension or self.ambient_dim or self.noise):
+            raise InputError("five_manifolds has its own dimensions, and no noise. Set only 'samples'.")
         if self.source in SIGNALS and self.dimension is not None:
             raise InputError(f"{self.source} has no 'dimension'. Set the window's length with 'ambient_dim'.")
         if self.source in MANIFOLDS and self.dimension is None:
@@ -156,6 +211,7 @@ KINDS: dict[str, type[Dataset]] = {
     "recordings": Recordings,
     "audio": Audio,
     "matrix": Matrix,
+    "population": Population,
     "synthetic": Synthetic,
 }
 

@@ -2,9 +2,17 @@
 
 import os
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from dimflow.errors import InputError, suggestion
 
@@ -63,3 +71,29 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise InputError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
         return given
+
+
+AnySection = TypeVar("AnySection", bound=Section)
+
+
+def validated(section: type[AnySection], given: Any) -> AnySection:
+    try:
+        return section.model_validate(given)
+    except ValidationError as error:
+        raise InputError(_first_problem(error)) from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    # Pydantic adds the branches of a union to the path, in brackets.
+    place = ".".join(part for part in problem["loc"] if isinstance(part, str) and "[" not in part)
+    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+        message = str(cause)
+    elif problem["type"] == "missing":
+        message = "a value is missing. Add it; see config/README.md."
+    else:
+        message = (
+            f"{problem['msg'][0].lower()}{problem['msg'][1:]}, not {problem['input']!r}. See"
+            " config/README.md."
+        )
+    return f"{place}: {message}" if place else message

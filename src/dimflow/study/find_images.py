@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dimflow.download.catalog import RemoteFile
 from dimflow.errors import InputError
+from dimflow.folders import IMAGE_SUFFIXES, list_images
 from dimflow.study.datasets import Images
 from dimflow.study.items import Item, require_file
 
@@ -29,6 +30,13 @@ def find_images(dataset: Images, published: dict[str, RemoteFile]) -> list[Item]
     elif (path := Path(dataset.path)).is_dir():
         present = sorted(map(str, path.iterdir()))
         mains = _of_split(present, split)
+        if not any(_of_split(present, other) for other in SPLIT_FILES):
+            folder = path / dataset.split if dataset.split else path
+            if not list_images(folder, dataset.exclude)[0]:
+                raise InputError(
+                    f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)}). Correct 'path' or 'split'."
+                )
+            return [Item(files=(str(folder),))]
     else:
         mains, present = [require_file(path)], list(map(str, path.parent.iterdir()))
         for other in SPLIT_FILES.keys() - {split} if dataset.split else ():

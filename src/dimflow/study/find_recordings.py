@@ -110,6 +110,9 @@ def _table(path: Path) -> list[Item]:
         item = Item(
             f"{file.stem}_{annotation}", _with_companions(file), subject, session, condition, annotation
         )
+        if row.get("scores", "").lower() not in NO_VALUE:
+            scores = require_file(path.parent / row["scores"])
+            item = replace(item, files=(*item.files, scores), scores=scores)
         items.append(replace(item, session="") if session.lower() in NO_VALUE else item)
     if not items:
         raise InputError(f"{path} lists no recordings. Add a line for each under the header.")

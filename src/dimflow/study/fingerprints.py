@@ -9,6 +9,8 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from dimflow.folders import list_images
+
 PACKAGE = Path(__file__).parent.parent
 HASHED_UP_TO_BYTES = 100_000
 
@@ -59,12 +61,17 @@ def _parsed(path: Path) -> tuple[str, list[Path]]:
 
 
 def files_hash(paths: Iterable[str]) -> str:
-    """Small files by content, so that a checkout changes nothing; large ones by size and time."""
-    marks = []
-    for path in paths:
-        details = os.stat(path)  # noqa: PTH116  (called for every input on every start)
-        small = details.st_size <= HASHED_UP_TO_BYTES
-        marks.append(
-            sha256(Path(path).read_bytes()).hexdigest() if small else (details.st_size, int(details.st_mtime))
-        )
+    """Small files by content, so that a checkout changes nothing; all others by size and time."""
+    marks: list[object] = []
+    for path in map(Path, paths):
+        if path.is_dir():
+            marks += [(name, _size_and_time(f"{path}/{name}")) for name in list_images(path, [])[0]]
+        else:
+            stamp = _size_and_time(str(path))
+            marks.append(sha256(path.read_bytes()).hexdigest() if stamp[0] <= HASHED_UP_TO_BYTES else stamp)
     return digest(repr(marks))
+
+
+def _size_and_time(path: str) -> tuple[int, int]:
+    details = os.stat(path)  # noqa: PTH116  (Path is several times slower, over 100,000 images)
+    return details.st_size, int(details.st_mtime)

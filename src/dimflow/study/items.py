@@ -21,6 +21,8 @@ class Item:
     condition: str = ""
     # Take only the stretches of the recording that are annotated with this.
     annotation: str = ""
+    # A table of behavioural scores by onset.
+    scores: str = ""
 
 
 def named_uniquely(items: list[Item]) -> list[Item]:

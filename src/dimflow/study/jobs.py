@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 
 from dimflow.download.catalog import addresses
 from dimflow.errors import InputError
+from dimflow.estimators.catalog import ESTIMATORS, checked_name, ks_for
+from dimflow.study.analyses import ANALYSES, EXPERIMENTS
 from dimflow.study.config import parse_config
 from dimflow.study.datasets import Audio, Images, Recordings, Simulation
 from dimflow.study.fingerprints import code_hash, digest, files_hash
-from dimflow.study.views import View, expand, files_of_source
+from dimflow.study.views import View, analyses_of, analysis_options, expand, files_of_source
 
 # Under results/<study>/.
 PATHS = {
     "download": "downloads/{dataset}/{item}.json",
-    "download_model": "downloads/{dataset}/models/{representation}.json",
+    "download_model": "downloads/{dataset}/{user}/{representation}.json",
     "simulate": "simulated/{dataset}/{item}.edf",
     "read_images": "images/{dataset}/record.json",
     "preprocess": "points/{dataset}/raw/{item}/record.json",
@@ -24,10 +26,13 @@ PATHS = {
     "timescale": "timescales/{dataset}/{item}.json",
     "plan": "plans/{dataset}.json",
     "neighbors": "neighbors/{dataset}/{representation}/{item}/record.json",
+    "index": "neighbors/{dataset}/{representation}/index.json",
     "estimate": "estimates/{dataset}/{representation}/{estimator}/k{k}.tsv",
+    "analyze": "analyses/{analysis}/{dataset}/{representation}.json",
+    "layers": "analyses/layers/{dataset}/{representation}.json",
+    "experiment": "experiments/{experiment}.json",
 }
 ARRAYS = {
-    "read_images": ["images"],
     "preprocess": ["points"],
     "embed": ["points"],
     "neighbors": ["distances", "indices", "used", "queries"],
@@ -37,10 +42,23 @@ PREPROCESS_KEYS = {
     "images": {"raw_size"},
     "recordings": {"duration", "resample", "band", "notch", "reference", "zscore", "reject"},
     "audio": {"rate", "window", "step", "samples"},
-    "matrix": {"samples_axis"},
+    "matrix": {"samples_axis", "key", "labels", "features", "decimal", "covariates", "rate"},
+    "population": {
+        "source",
+        "key",
+        "bin",
+        "smooth",
+        "rate",
+        "trial_length",
+        "zscore",
+        "covariates",
+        "units",
+        "rank",
+    },
     "synthetic": {"source", "samples", "dimension", "ambient_dim", "noise"},
 }
 QMNIST_SHARED_WITH_MNIST = 10_000
+NO_K = "none"
 
 
 class Task(NamedTuple):
@@ -100,9 +118,18 @@ class Jobs:
                     yield "embed", where
                 for item in view.items:
                     yield "neighbors", where | {"item": item}
+                yield "index", where
                 for estimator in self.config.estimators:
-                    for k in self.config.k_values:
-                        yield "estimate", where | {"estimator": estimator, "k": str(k)}
+                    for k in ks_for(estimator, self.config.k_values):
+                        yield "estimate", where | {"estimator": estimator, "k": str(k or NO_K)}
+                for analysis in analyses_of(self.config, view):
+                    if analysis != "layers":
+                        yield "analyze", where | {"analysis": analysis}
+                    elif representation != "raw":
+                        yield "layers", where
+        for experiment, options in self.config.experiments.items():
+            if options is not False:
+                yield "experiment", {"experiment": experiment}
 
     def make_task(
         self,
@@ -136,7 +163,12 @@ class Jobs:
             )
         simulated = source == "simulated_eeg"
         content = digest(self.simulate(view.origin, item).settings) if simulated else files_hash(files)
-        return self.make_task(script, place, settings | {"files": files, "content": content}, files)
+        return self.make_task(
+            script,
+            place,
+            settings | {"files": files, "content": content},
+            [file for file in files if not Path(file).is_dir()],
+        )
 
     def _model_files(self, model: str) -> list[str]:
         folder = Path(self.config.models[model].source)
@@ -158,7 +190,7 @@ class Jobs:
         ]
         return self.make_task("download", f"datasets.{view.origin}", {"remote": files})
 
-    def download_model(self, dataset: str, representation: str) -> Task:
+    def download_model(self, dataset: str, user: str, representation: str) -> Task:
         settings = self.config.models[representation].model_dump(include={"source", "revision"})
         return self.make_task("download_model", f"models.{representation}", settings)
 
@@ -181,6 +213,7 @@ class Jobs:
         settings = {
             "bundled": images.source if images.source in images.built_in else None,
             "split": split,
+            **images.model_dump(include={"key", "labels", "exclude"}),
             "skip": usual_skip if images.skip is None else images.skip,
             "samples": images.samples,
             "seed": [self.config.seed, dataset],
@@ -201,18 +234,36 @@ class Jobs:
                 "narrow_band": view.dataset.bands.get(view.band),
                 "annotation": view.items[item].annotation,
             }
+            settings["scores"] = view.items[item].scores
         elif kind != "matrix":
             settings["seed"] = [self.config.seed, dataset, item]
         return self._reading(f"preprocess_{kind}", view, item, settings)
 
     def embed(self, dataset: str, representation: str) -> Task:
+        return self._through_model("embed", dataset, representation, {})
+
+    def layers(self, dataset: str, representation: str) -> Task:
+        options = analysis_options(self.config, self.views[dataset], "layers") | {"seed": self.config.seed}
+        settings = {"options": options, "labels": {"dataset": dataset, "representation": representation}}
+        return self._through_model("layers", dataset, representation, settings, _estimator_modules(options))
+
+    def _through_model(
+        self,
+        script: str,
+        dataset: str,
+        representation: str,
+        settings: dict[str, Any],
+        modules: tuple[str, ...] = (),
+    ) -> Task:
         images, model = self.views[dataset].dataset, self.config.models[representation]
         assert isinstance(images, Images)
         record, files = self.path("read_images", dataset=dataset), self._model_files(representation)
         receipts = (
-            [] if files else [self.path("download_model", dataset=dataset, representation=representation)]
+            []
+            if files
+            else [self.path("download_model", dataset=dataset, representation=representation, user=script)]
         )
-        settings = model.model_dump() | {
+        settings |= model.model_dump() | {
             "images": record,
             "shrink_to": (
                 images.raw_size if images.model_input == "raw" and images.raw_size != "native" else None
@@ -221,7 +272,7 @@ class Jobs:
             "content": files_hash(files),
         }
         place = f"datasets.{dataset} through models.{representation}"
-        return self.make_task("embed", place, settings, [record, *files], receipts)
+        return self.make_task(script, place, settings, [record, *files], receipts, modules)
 
     def timescale(self, dataset: str, item: str) -> Task:
         view, points = self.views[dataset], self.path("preprocess", dataset=dataset, item=item)
@@ -232,6 +283,7 @@ class Jobs:
             "stride": stride,
             "name": _file_name(view, item),
         }
+        settings |= {"metric": view.dataset.metric, "series": True}
         return self.make_task("timescale", _place(view, item), settings, [points])
 
     def plan(self, dataset: str) -> Task:
@@ -243,7 +295,7 @@ class Jobs:
             # The published protocol, when it stands beside the corrected one, is never thinned.
             "stride": getattr(view.dataset, "stride", None) if view.owner == dataset else None,
             "samples": None if isinstance(view.dataset, Audio) else view.dataset.samples,
-            "k": self.config.k_values[0],
+            "k": 2,
         }
         inputs = [self.path("timescale", dataset=view.owner, item=item) for item in view.items]
         return self.make_task("plan", f"datasets.{dataset}", settings, inputs)
@@ -260,6 +312,8 @@ class Jobs:
         settings = {
             "points": points,
             "k_max": self.config.k_max,
+            "metric": view.dataset.metric,
+            "series": bool(view.temporal),
             "queries": view.dataset.queries,
             "seed": [self.config.seed, view.origin, item],
             "n": view.dataset.samples if view.dataset.kind == "matrix" else None,
@@ -271,28 +325,70 @@ class Jobs:
             settings |= {key: plan[key] for key in ("stride", "length", "n")} | plan["items"][item]
         return self.make_task("neighbors", _place(view, item), settings, [points])
 
+    def index(self, dataset: str, representation: str) -> Task:
+        """With this between them, n searches and m estimates make n + m links for Snakemake to follow, not n x m."""
+        items = self.views[dataset].items
+        neighbors = self.path("neighbors", dataset=dataset, representation=representation, item="{item}")
+        labels = [
+            {"item": name, "subject": item.subject, "session": item.session, "condition": item.condition}
+            for name, item in items.items()
+        ]
+        inputs = [neighbors.format(item=item) for item in items]
+        return self.make_task(
+            "index", f"datasets.{dataset}", {"neighbors": neighbors, "items": labels}, inputs
+        )
+
     def estimate(self, dataset: str, representation: str, estimator: str, k: str) -> Task:
-        view = self.views[dataset]
-        if int(k) > self.config.k_max:
+        size = None if k == NO_K else int(k)
+        if (size is None) != (ESTIMATORS[estimator].least_k is None):
+            raise InputError(
+                f"{estimator} has {'no k' if size else 'a k'}. Ask for k{NO_K if size else 20}.tsv."
+            )
+        if (size or 0) > self.config.k_max:
             raise InputError(
                 f"k = {k} is above k_max = {self.config.k_max}. Raise k_max, or use a smaller k."
             )
-        neighbors = self.path("neighbors", dataset=dataset, representation=representation, item="{item}")
-        settings = {
-            "cell": {
-                "dataset": dataset,
-                "representation": representation,
-                "estimator": estimator,
-                "k": int(k),
-            },
-            "neighbors": neighbors,
-            "items": [
-                [name, item.subject, item.session, item.condition] for name, item in view.items.items()
-            ],
+        index = self.path("index", dataset=dataset, representation=representation)
+        cell = {
+            "dataset": dataset,
+            "representation": representation,
+            "estimator": checked_name(estimator, [size or 3]),
+            "k": size,
         }
-        inputs = [neighbors.format(item=item) for item in view.items]
-        modules = (f"dimflow.estimators.{estimator}",)
-        return self.make_task("estimate", f"datasets.{dataset}", settings, inputs, modules=modules)
+        settings = {"cell": cell, "index": index, "module": ESTIMATORS[estimator].module}
+        return self.make_task(
+            "estimate", f"datasets.{dataset}", settings, [index], modules=_estimator_modules(cell)
+        )
+
+    def analyze(self, analysis: str, dataset: str, representation: str) -> Task:
+        view, function = self.views[dataset], ANALYSES[analysis].function
+        options, index = (
+            analysis_options(self.config, view, analysis),
+            self.path("index", dataset=dataset, representation=representation),
+        )
+        settings = {
+            **{"name": analysis, "function": function, "options": options, "index": index},
+            "labels": {"dataset": dataset, "representation": representation},
+            # What nobody asked for must not fail a study whose data is too small for it.
+            "optional": analysis not in self.config.analyses | view.dataset.analyses,
+        }
+        modules = (f"dimflow.{function.partition(':')[0]}", *_estimator_modules(options))
+        return self.make_task(
+            "analyze", f"datasets.{dataset}: {analysis}", settings, [index], modules=modules
+        )
+
+    def experiment(self, experiment: str) -> Task:
+        function = EXPERIMENTS[experiment].function
+        options = (self.config.experiments.get(experiment) or {}) | {"seed": self.config.seed}
+        used = {"estimators": list(ESTIMATORS)} | options if experiment == "accuracy" else {}
+        modules = (f"dimflow.{function.partition(':')[0]}", *_estimator_modules(used))
+        settings = {"name": experiment, "function": function, "options": options}
+        return self.make_task("experiment", f"experiments.{experiment}", settings, modules=modules)
+
+
+def _estimator_modules(options: dict[str, Any]) -> tuple[str, ...]:
+    names = options.get("estimators") or filter(None, [options.get("estimator")])
+    return tuple(f"dimflow.estimators.{ESTIMATORS[name].module}" for name in names)
 
 
 def _file_name(view: View, item: str) -> str:
@@ -300,5 +396,5 @@ def _file_name(view: View, item: str) -> str:
 
 
 def _place(view: View, item: str) -> str:
-    whole = view.dataset.kind in ("images", "matrix")
+    whole = view.dataset.kind in ("images", "matrix", "population")
     return f"datasets.{view.name}" if whole else f"datasets.{view.name}: {_file_name(view, item)}"

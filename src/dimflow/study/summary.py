@@ -1,11 +1,15 @@
 """The tables and figures that a study gets, and the jobs that make them."""
 
+import json
 import shutil
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
+from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.study.analyses import ANALYSES, EXPERIMENTS
 from dimflow.study.datasets import Recordings
-from dimflow.study.fingerprints import code_hash, digest
+from dimflow.study.fingerprints import PACKAGE, code_hash, digest, files_hash
 from dimflow.study.jobs import Jobs, Task
 from dimflow.study.views import View
 
@@ -48,10 +52,27 @@ class Summary:
                 (self.results / name).unlink(missing_ok=True)
 
     def stored_files(self) -> list[str]:
-        return [path for rule, where in self.jobs.stored_jobs() for path in self.jobs.outputs(rule, **where)]
+        return [self.jobs.path(rule, **where) for rule, where in self.jobs.stored_jobs()]
+
+    @cached_property
+    def records(self) -> dict[str, list[str]]:
+        """The files that each analysis or experiment of this study writes."""
+        found: dict[str, list[str]] = {name: [] for name in ANALYSES | EXPERIMENTS}
+        for rule, where in self.jobs.stored_jobs():
+            if rule in ("analyze", "layers", "experiment"):
+                found[where.get("analysis") or where.get("experiment") or rule].append(
+                    self.jobs.path(rule, **where)
+                )
+        return {name: paths for name, paths in found.items() if paths}
+
+    @property
+    def joined(self) -> list[str]:
+        """The tables that are joined from those files."""
+        parts = {name: (ANALYSES | EXPERIMENTS)[name].parts for name in self.records}
+        return [table for name in parts for table in (name, *(f"{name}_{part}" for part in parts[name]))]
 
     def receipts(self) -> list[str]:
-        readers = ("read_images", "preprocess", "embed")
+        readers = ("read_images", "preprocess", "embed", "layers")
         tasks = (self.jobs.task(rule, **where) for rule, where in self.jobs.stored_jobs() if rule in readers)
         return [receipt for task in tasks for receipt in task.receipts]
 
@@ -67,6 +88,8 @@ class Summary:
             "artefacts": any(isinstance(view.dataset, Recordings) for view in self.views),
             "compression": bool(embedded),
             "spread": len(embedded) >= 3,
+            "matched": "sample_size" in self.records,
+            "networks": any(str(view.dataset.source).endswith("_network") for view in self.views),
             "table1": bool(roles and roles.table1),
             "claims": bool(roles),
         }
@@ -85,11 +108,12 @@ class Summary:
                 figures[f"wilcoxon_{view.name}"] = ["wilcoxon", view.name]
             if view.band:
                 figures[f"bands_{view.origin}"] = ["bands", view.origin]
-        return figures | {"id_vs_k": ["id_vs_k"]}
+        with_k = ["id_vs_k"] * any(ESTIMATORS[name].least_k for name in self.config.estimators)
+        return figures | {name: [name] for name in [*with_k, *self.records, *{"networks"} & set(self.tables)]}
 
     @property
     def table_files(self) -> list[str]:
-        return [f"{self.results}/stats/{name}.tsv" for name in self.tables]
+        return [f"{self.results}/stats/{name}.tsv" for name in self.tables + self.joined]
 
     def figure_files(self, *suffixes: str) -> list[str]:
         return [f"{self.results}/figures/{name}.{suffix}" for name in self.figures for suffix in suffixes]
@@ -103,14 +127,18 @@ class Summary:
         cells = [
             self.jobs.path(rule, **where) for rule, where in self.jobs.stored_jobs() if rule == "estimate"
         ]
-        return self._task("collect", {"config": self.portable_config, "marker": self.marker}, cells, [])
+        # As text, so that the datasets keep their order.
+        settings = {"config": json.dumps(self.portable_config), "marker": self.marker}
+        return self._task("collect", settings, cells + list(chain(*self.records.values())), [])
 
     def stats(self) -> Task:
+        settings = {
+            "tables": self.tables,
+            "joined": self.joined,
+            "records": list(chain(*self.records.values())),
+        }
         return self._task(
-            "stats",
-            {"tables": self.tables},
-            self.collected,
-            [f"dimflow.stats.{name}" for name in self.tables],
+            "stats", settings, self.collected, [f"dimflow.stats.{name}" for name in self.tables]
         )
 
     def plots(self) -> Task:
@@ -121,7 +149,10 @@ class Summary:
 
     def report(self) -> Task:
         inputs = self.collected + self.table_files + self.figure_files("png") + [self.captions]
-        return self._task("report", {}, inputs, [])
+        # The page's template is no module, so the hash of the code does not cover it.
+        return self._task(
+            "report", {"template": files_hash([str(PACKAGE / "report" / "page.html")])}, inputs, []
+        )
 
 
 def _has_retests(view: View) -> bool:

@@ -5,9 +5,12 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from dimflow.download.catalog import SOURCES, RemoteFile, published_files
 from dimflow.errors import InputError, located
+from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.study.analyses import ANALYSES
 from dimflow.study.config import Config
 from dimflow.study.datasets import Audio, Dataset, Images, Recordings, Series, Synthetic
 from dimflow.study.find_audio import find_audio
@@ -79,7 +82,14 @@ def _find_items(dataset: Dataset, published: dict[str, RemoteFile], simulated: P
         return find_audio(dataset, published)
     if isinstance(dataset, Synthetic):
         return [Item(f"draw{draw}") for draw in range(1, dataset.draws + 1)]
-    return [Item(files=(require_file(str(dataset.path)),))]
+    files = [dataset.path, getattr(dataset, "covariates", None)]
+    if dataset.path and (folder := Path(dataset.path)).is_dir() and dataset.kind == "population":
+        files[0] = str(folder / "F.npy")
+    if (main := Path(files[0] or "")).name == "F.npy":
+        files += [
+            str(main.with_name(name)) for name in ("Fneu.npy", "iscell.npy") if main.with_name(name).is_file()
+        ]
+    return [Item(files=tuple(map(require_file, filter(None, files))))]
 
 
 def _variants(view: View) -> list[View]:
@@ -99,3 +109,26 @@ def _variants(view: View) -> list[View]:
         if dataset.temporal == "both":
             variants.append(replace(variants[-1], name=name + AS_PUBLISHED, temporal="none"))
     return variants
+
+
+def _quick_estimators(config: Config) -> list[str]:
+    return [name for name in config.estimators if ESTIMATORS[name].resampled]
+
+
+def analyses_of(config: Config, view: View) -> list[str]:
+    """A dataset's own switches overrule the study's. Intervals are on unless they are switched off."""
+    switches: dict[str, Any] = (
+        {"intervals": {} if _quick_estimators(config) else False} | config.analyses | view.dataset.analyses
+    )
+    return [
+        name
+        for name, about in ANALYSES.items()
+        if switches.get(name, False) is not False and view.dataset.kind in about.kinds
+    ]
+
+
+def analysis_options(config: Config, view: View, name: str) -> dict[str, Any]:
+    quick = _quick_estimators(config) or ["mle"]
+    defaults = {"estimators": quick, "estimator": quick[0], "k": config.headline_k}
+    given = (config.analyses | view.dataset.analyses).get(name) or {}
+    return {key: value for key, value in defaults.items() if key in ANALYSES[name].model_fields} | given

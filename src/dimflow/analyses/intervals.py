@@ -1,0 +1,58 @@
+"""Sampling error, from disjoint halves. A bootstrap would repeat points, which no neighbour estimator can take."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dimflow.analyses.measure import Cell, cells, measure, refuse_endless
+from dimflow.arrays import FloatArray
+from dimflow.errors import InputError, located
+from dimflow.search.sample import Sample
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SPLITS = 12
+FEWEST_BLOCKS = 8
+# An estimate that still gains this much when n doubles has not reached the dimension.
+STILL_RISING = 0.03
+
+
+def half_widths(sample: Sample, wanted: list[Cell]) -> tuple[FloatArray, FloatArray]:
+    """Half the width of each 95% interval, and each estimate's mean over the halves.
+
+    Two halves differ with four times the variance of the whole. Time series are split by blocks, trials by trial.
+    """
+    from scipy.special import stdtrit
+
+    refuse_endless(sample, SPLITS / 2)
+    blocks, random = sample.blocks(), sample.random("intervals")
+    if (total := blocks.max() + 1) < FEWEST_BLOCKS:
+        raise InputError(
+            f"an interval takes {FEWEST_BLOCKS} independent blocks or trials, not {total}. Use more data."
+        )
+    halves = []
+    with located("an interval splits the data in two, and in one half"):
+        for _ in range(SPLITS):
+            first = (random.permutation(total) % 2 == 0)[blocks]
+            halves.append([measure(sample.with_rows(sample.rows[side]), wanted) for side in (first, ~first)])
+    a, b = np.transpose(halves, (1, 0, 2))
+    # With few blocks, the splits repeat one another's information.
+    freedom = 1 / (1 / SPLITS + 1 / (total - 1))
+    return stdtrit(freedom, 0.975) * np.sqrt(np.mean((a - b) ** 2, axis=0) / 4), np.mean([a, b], axis=(0, 1))
+
+
+def intervals(sample: Sample, estimators: Iterable[str], k: int) -> "pd.DataFrame":
+    import pandas as pd
+
+    wanted = cells(estimators, k)
+    values, (reaches, at_half) = measure(sample, wanted), half_widths(sample, wanted)
+    return pd.DataFrame(wanted, columns=["estimator", "k"]).assign(
+        id=values,
+        ci_low=values - reaches,
+        ci_high=values + reaches,
+        n=len(sample.rows),
+        id_at_half_n=at_half,
+        lower_bound=values > at_half * (1 + STILL_RISING),
+    )

@@ -1,0 +1,66 @@
+"""Dimension against n. An estimate that is still rising at the full n is only a lower bound."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+import pandas as pd
+
+from dimflow.analyses.intervals import STILL_RISING
+from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.errors import InputError, count
+from dimflow.inputs import Sampling, as_sample
+from dimflow.search.exact import fewest_allowed
+from dimflow.search.sample import Sample
+
+# Every dataset is measured at 125, 250, 500, ..., so that any two can be compared at a common n.
+SMALLEST = 125
+
+
+class SampleSize(NamedTuple):
+    summary: pd.DataFrame
+    curve: pd.DataFrame
+
+
+def _part(sample: Sample, n: int, random: np.random.Generator) -> Sample:
+    """A series is cut to a shorter stretch: scattered points of it would also lie further apart in time."""
+    if sample.order != "series":
+        return replace(sample.drawn(n, random), queries=sample.queries)
+    first = random.integers(len(sample.rows) - n + 1)
+    return replace(sample, rows=sample.rows[first : first + n], searched=None)
+
+
+def sample_size_curve(
+    X: Any,
+    estimators: str | Iterable[str] = "mle",
+    k: int = 20,
+    *,
+    draws: int = 5,
+    trials: bool = False,
+    **sampling: Unpack[Sampling],
+) -> SampleSize:
+    """The estimate on subsets of rising size, and its gain from half of the data to all of it."""
+    sample, wanted = as_sample(X, trials, **sampling), cells(estimators, k)
+    refuse_endless(sample, 2 * count("draws", draws))
+    total, random = len(sample.rows), sample.random("sample size")
+    excluded = total - fewest_allowed(sample.times[sample.rows], sample.window)
+    grid = [SMALLEST << power for power in range((total // SMALLEST).bit_length())]
+    sizes = sorted(n for n in {*grid, total // 2, total} if n >= 2 * (k + excluded))
+    if total // 2 not in sizes:
+        raise InputError(f"{total} points are too few to halve at k = {k}. Use a smaller k, or more data.")
+    table, curve = pd.DataFrame(wanted, columns=["estimator", "k"]), {}
+    for n in sizes:
+        ids = (
+            [measure(_part(sample, n, random), wanted) for _ in range(draws)]
+            if n < total
+            else [measure(sample, wanted)]
+        )
+        curve[n] = table.assign(
+            n=n, id=np.mean(ids, axis=0), low=np.min(ids, axis=0), high=np.max(ids, axis=0)
+        )
+    gain = curve[total]["id"] / curve[total // 2]["id"] - 1
+    summary = table.assign(
+        n=total, id=curve[total]["id"], gain_from_half=gain, lower_bound=gain > STILL_RISING
+    )
+    return SampleSize(summary, pd.concat(curve.values(), ignore_index=True))

@@ -1,0 +1,83 @@
+"""Memory and time for each job, scaled from the size of its input. Clusters need both before the job starts."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from dimflow.study.jobs import Jobs
+from dimflow.study.views import files_of_source
+
+MEGABYTE = 10**6
+# Compressed images, and 16-bit samples, grow by about this much as float32.
+GROWTH = {"images": 8, "recordings": 2, "audio": 2}
+USUAL_COLUMNS = {"images": 512, "audio": 200}
+
+
+class Cost(NamedTuple):
+    """Megabytes to start with, then for each megabyte of points; likewise minutes, and searches' worth of time."""
+
+    start_mb: int
+    copies: float
+    minutes_per_gb: float
+    searches: float = 0
+
+
+COSTS = {
+    "read_images": Cost(600, 1, 2),
+    "preprocess": Cost(800, 4, 5),
+    "embed": Cost(3000, 1, 150),
+    "layers": Cost(4000, 1, 500, 30),
+    "timescale": Cost(600, 3, 2),
+    "neighbors": Cost(600, 8, 2, 1),
+    "estimate": Cost(600, 2, 2, 0.2),
+    "analyze": Cost(1000, 10, 10, 20),
+}
+OTHER = Cost(1500, 0, 0)
+# Point-pair coordinates a minute, on one modest core.
+SEARCH_RATE = 5e11
+
+
+class Demands:
+    def __init__(self, jobs: Jobs) -> None:
+        self.jobs, self._sizes = jobs, cache(self._sizes_of)
+
+    def _sizes_of(self, dataset: str) -> dict[str, float]:
+        """Roughly the bytes of each item as float32."""
+        view = self.jobs.views[dataset]
+        published, growth = (
+            files_of_source(self.jobs.config, view.dataset.source),
+            GROWTH.get(view.dataset.kind, 1),
+        )
+        drawn = 4 * (view.dataset.samples or 10_000) * (getattr(view.dataset, "ambient_dim", None) or 200)
+
+        def size(file: str) -> float:
+            if view.downloaded:
+                return published[file].size or 3 * MEGABYTE
+            path = Path(file)
+            return 200 * MEGABYTE if path.is_dir() else path.stat().st_size if path.exists() else 3 * MEGABYTE
+
+        return {name: growth * sum(map(size, item.files)) or drawn for name, item in view.items.items()}
+
+    def _of(self, wildcards: Mapping[str, str]) -> list[float]:
+        sizes = self._sizes(wildcards["dataset"]) if "dataset" in wildcards else {}
+        return [sizes[wildcards["item"]]] if "item" in wildcards else list(sizes.values())
+
+    def memory_mb(self, rule: str, wildcards: Mapping[str, str], attempt: int) -> int:
+        cost = COSTS.get(rule, OTHER)
+        return math.ceil(
+            (cost.start_mb + cost.copies * max(self._of(wildcards), default=0) / MEGABYTE)
+            * 2 ** (attempt - 1)
+        )
+
+    def minutes(self, rule: str, wildcards: Mapping[str, str], attempt: int) -> int:
+        if rule not in COSTS:
+            return 20 * attempt
+        cost, dataset = COSTS[rule], self.jobs.views[wildcards["dataset"]].dataset
+        columns, total = USUAL_COLUMNS.get(dataset.kind, 64), 0.0
+        for size in self._of(wildcards):
+            rows = min(size / 4 / columns, dataset.samples or math.inf)
+            work = min(rows, dataset.queries or math.inf) * rows * columns
+            total += cost.minutes_per_gb * size / 1e9 + cost.searches * work / SEARCH_RATE
+        return math.ceil((2 + total) * 2 ** (attempt - 1))

@@ -1,0 +1,1 @@
+"""Convex hulls and the paper's theorems."""

@@ -1,0 +1,99 @@
+"""Decide hull membership by non-negative least squares (Lawson and Hanson's active sets).
+
+A query q is inside if weights w >= 0 solve sum w_i (p_i, 1) = (q, 1). Otherwise the least residual r has
+r . (p_i, 1) <= 0 < r . (q, 1), which is a separating hyperplane; the search stops at the first such r.
+"""
+
+import numpy as np
+from numba import njit
+
+from dimflow.arrays import FloatArray, IntArray
+
+FAST = {"reassoc", "contract"}
+INSIDE, OUTSIDE, UNDECIDED = 1, 0, -1
+
+
+@njit(nogil=True, cache=True, fastmath=FAST)
+def _remove_span(vector: FloatArray, basis: FloatArray, size: int, coefficients: FloatArray) -> float:
+    """Gram-Schmidt, twice over so that a tiny remainder is still orthogonal. Returns the remainder's length."""
+    coefficients[:size] = 0
+    for _ in range(2):
+        for row in range(size):
+            along = 0.0
+            for column in range(len(vector)):
+                along += basis[row, column] * vector[column]
+            coefficients[row] += along
+            for column in range(len(vector)):
+                vector[column] -= along * basis[row, column]
+    return np.sqrt(np.sum(vector * vector))
+
+
+@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+def _solve(
+    lifted: FloatArray,
+    target: FloatArray,
+    tolerance: float,
+    active: IntArray,
+    weights: FloatArray,
+    residual: FloatArray,
+) -> int:
+    width = len(target)
+    # The active rows are triangle @ basis, with an orthonormal basis.
+    basis, triangle = np.empty((width, width)), np.empty((width, width))
+    along, trial = np.empty(width), np.empty(width)
+    size, length = 0, 1.0
+    residual[:] = target
+    for _ in range(100 * width + 1000):
+        gains = lifted @ residual
+        entering = np.argmax(gains)
+        # The last coordinate is 1 for every point, so any gap between them and the query separates.
+        if np.sum(target * residual) - gains[entering] > tolerance * length and size:
+            return OUTSIDE
+        if size == width or gains[entering] <= 1e-14 * length:
+            return INSIDE if length <= 4 * tolerance else UNDECIDED
+        active[size], weights[size], factored = entering, 0.0, size
+        size += 1
+        while True:
+            for row in range(factored, size):
+                basis[row] = lifted[active[row]]
+                triangle[row, row] = _remove_span(basis[row], basis, row, triangle[row])
+                basis[row] /= triangle[row, row]
+            residual[:] = target
+            length = _remove_span(residual, basis, size, along)
+            for row in range(size - 1, -1, -1):
+                total = along[row]
+                for later in range(row + 1, size):
+                    total -= triangle[later, row] * trial[later]
+                trial[row] = total / triangle[row, row]
+            # Move towards the unconstrained solution until a weight reaches zero, and drop that point.
+            step, leaving = 1.0, -1
+            for row in range(size):
+                if trial[row] < 0 and weights[row] / (weights[row] - trial[row]) <= step:
+                    step, leaving = weights[row] / (weights[row] - trial[row]), row
+            for row in range(size):
+                weights[row] = max(weights[row] + step * (trial[row] - weights[row]), 0.0)
+            if leaving < 0:
+                break
+            size, factored = size - 1, leaving
+            for row in range(leaving, size):
+                active[row], weights[row] = active[row + 1], weights[row + 1]
+            weights[size] = 0
+        if length <= tolerance:
+            return INSIDE
+    return UNDECIDED
+
+
+@njit(nogil=True, cache=True)
+def decide(
+    lifted: FloatArray,
+    targets: FloatArray,
+    tolerance: float,
+    verdicts: IntArray,
+    active: IntArray,
+    weights: FloatArray,
+    residuals: FloatArray,
+) -> None:
+    for query in range(len(targets)):
+        verdicts[query] = _solve(
+            lifted, targets[query], tolerance, active[query], weights[query], residuals[query]
+        )

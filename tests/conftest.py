@@ -26,6 +26,16 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session", params=["compiled", "torch"])
+def device(request):
+    """Both engines. The torch one runs on a GPU where there is one, and on CPU tensors otherwise."""
+    import torch
+
+    return (
+        "cpu" if request.param == "compiled" else torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    )
+
+
 @pytest.fixture
 def study(tmp_path):
     return Study(tmp_path)

@@ -15,7 +15,13 @@ ROOT = Path(__file__).parent.parent
 class Study:
     def __init__(self, folder, checkout=ROOT):
         self.folder, self.checkout = folder, checkout
-        self.config = {"study": "s", "estimators": ["mle"], "k_values": [10], "datasets": {}}
+        self.config = {
+            "study": "s",
+            "estimators": ["mle"],
+            "k_values": [10],
+            "analyses": {"intervals": False},
+            "datasets": {},
+        }
         self.results = folder / "results" / "s"
         self.environment = {}
 

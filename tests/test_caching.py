@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -33,8 +34,6 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def study(finished, tmp_path):
-    from copy import deepcopy
-
     folder = shutil.copytree(finished.folder, tmp_path / "copy")
     study = Study(folder, folder / "code")
     study.config = deepcopy(finished.config)
@@ -84,6 +83,7 @@ def test_a_new_recording_is_preprocessed_and_searched_alone_unless_it_changes_th
         "plan/eeg",
         "estimate/eeg/raw/mle/10",
         "estimate/eeg/raw/tle/10",
+        "index/eeg/raw",
         "collect",
     }
     write_cohort(study.folder, 3, seconds=5)
@@ -92,6 +92,7 @@ def test_a_new_recording_is_preprocessed_and_searched_alone_unless_it_changes_th
         "timescale": 2,
         "plan": 1,
         "neighbors": 6,
+        "index": 1,
         "estimate": 2,
         "collect": 1,
     }
@@ -107,6 +108,7 @@ def test_a_changed_filter_leaves_images_alone(study):
         "timescale": 2,
         "plan": 1,
         "neighbors": 2,
+        "index": 1,
         "estimate": 2,
         "collect": 1,
     }

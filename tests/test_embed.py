@@ -8,11 +8,13 @@ import transformers
 from huggingface_hub import snapshot_download
 from PIL import Image
 from safetensors.torch import load_file, save_file
-from sklearn.datasets import load_sample_image
+from sklearn.datasets import load_digits, load_sample_image
 
+import dimflow
 from dimflow.devices import torch_device
 from dimflow.embed.batches import embed_images
 from dimflow.embed.models import ImageModel
+from dimflow.preprocess.images import as_images
 
 DEVICE = torch_device("auto")
 
@@ -109,3 +111,47 @@ def test_pickled_code_in_weights_is_not_run(tiny_clip, tmp_path):
     with pytest.raises(ValueError, match="does not hold an image model"):
         ImageModel(folder, None, DEVICE)
     assert not (tmp_path / "ran").exists()
+
+
+def test_floats_files_and_bytes_embed_alike(tiny_clip, tmp_path):
+    images, model = photographs(50, 70), ImageModel(tiny_clip, None, DEVICE)
+    for at, image in enumerate(images):
+        Image.fromarray(image).save(tmp_path / f"{at}.png")
+    expected = embed_images(model, images)
+    for form in images / 255, images.transpose(0, 3, 1, 2).astype(np.float32):
+        np.testing.assert_array_equal(embed_images(model, as_images(form)), expected)
+    np.testing.assert_allclose(
+        embed_images(model, as_images(sorted(tmp_path.glob("*.png")))), expected, atol=2e-3
+    )
+
+
+def test_an_interrupted_embedding_resumes(tiny_clip, tmp_path, rng, monkeypatch):
+    monkeypatch.setattr("dimflow.embed.batches.SHARD", 10)
+    images, model = rng.integers(256, size=(40, 8, 8, 3), dtype=np.uint8), ImageModel(tiny_clip, None, DEVICE)
+    whole = embed_images(model, images, tmp_path)
+    (tmp_path / "30.npy").unlink()
+    (tmp_path / "20.npy").write_bytes((tmp_path / "20.npy").read_bytes()[:200])
+    seen = []
+    model.network.register_forward_hook(
+        lambda _module, _inputs, output: seen.append(len(output.image_embeds))
+    )
+    np.testing.assert_array_equal(embed_images(model, images, tmp_path), whole)
+    assert sum(seen) == 20
+
+
+def test_layers(tiny_clip, rng):
+    digits = load_digits()
+    images, labels = (digits.images[:500] * 15).astype(np.uint8), digits.target[:500] % 2
+    table = dimflow.layer_dimensions(images, tiny_clip, k=10, labels=labels, seed=1).set_index(
+        ["weights", "class", "layer"]
+    )["id"]
+    assert list(table["trained", "all"].index) == ["input", "0", "1", "2", "output"]
+    model = ImageModel(tiny_clip, None, DEVICE)
+    assert table["trained", "all", "output"] == pytest.approx(
+        dimflow.estimate(embed_images(model, images[..., None]), "mle", 10)["id"][0], rel=1e-3
+    )
+    assert table["trained", "all", "input"] == pytest.approx(
+        dimflow.estimate(model.pixels(images[..., None]).flatten(1), "mle", 10)["id"][0], rel=0.03
+    )
+    assert table["untrained", "all", "output"] != table["trained", "all", "output"]
+    assert set(table.index.get_level_values("class")) == {"all", "0", "1"}

@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 import skdim
+import torch
+from scipy.spatial.distance import pdist, squareform
 from sklearn.neighbors import NearestNeighbors
 
 import dimflow
@@ -20,12 +23,14 @@ def cloud(rng):
 @pytest.mark.parametrize(
     ("shape", "dimension", "k"), [("swiss_roll", 2, 10), ("sphere", 7, 20), ("gaussian", 40, 100)]
 )
-def test_local_values_equal_scikit_dimension(rng, name, tolerance, shape, dimension, k):
+def test_local_values_equal_scikit_dimension(rng, device, name, tolerance, shape, dimension, k):
     points = generate(shape, 400, dimension, 50, 0, rng)
     found = NearestNeighbors(n_neighbors=k).fit(points).kneighbors()
     peer = getattr(skdim.id, name.upper())().fit(points, precomputed_knn_arrays=found).dimension_pw_
-    np.testing.assert_allclose(dimflow.local_estimates(points, name, k), peer, rtol=tolerance)
-    assert ids(points, estimators=name, k=[5, k])[1] == pytest.approx(peer.mean(), rel=tolerance)
+    np.testing.assert_allclose(dimflow.local_estimates(points, name, k, device=device), peer, rtol=tolerance)
+    assert ids(points, estimators=name, k=[5, k], device=device)[1] == pytest.approx(
+        peer.mean(), rel=tolerance
+    )
 
 
 def test_the_other_mle_conventions(cloud):
@@ -50,9 +55,11 @@ def test_the_other_mle_conventions(cloud):
         lambda points: np.vstack([points, points[:30], points[:1]]),
     ],
 )
-def test_what_must_not_move_an_estimate(rng, cloud, data, queries, change):
+def test_what_must_not_move_an_estimate(rng, device, cloud, data, queries, change):
     points = cloud if data == "continuous" else rng.integers(6, size=(600, 10)).astype(float)
-    np.testing.assert_allclose(ids(change(points), queries=queries), ids(points, queries=queries), rtol=1e-6)
+    np.testing.assert_allclose(
+        ids(change(points), queries=queries, device=device), ids(points, queries=queries), rtol=1e-6
+    )
 
 
 def test_threads_do_not_move_an_estimate(cloud):
@@ -76,11 +83,11 @@ def test_repeats_are_counted_and_keep_their_rows(rng, cloud, dtype, rounding):
 
 
 @pytest.mark.parametrize("name", ["mle", "mom", "tle"])
-def test_equidistant_neighbours_are_named(name):
+def test_equidistant_neighbours_are_named(name, device):
     grid = np.indices((12, 12)).reshape(2, -1).T * 0.1
     with pytest.raises(ValueError, match=r"100 of 144 points .* equidistant"):
-        dimflow.estimate(grid, name, k=4)
-    assert 1.5 < ids(grid, estimators=name, k=20)[0] < 3.5
+        dimflow.estimate(grid, name, k=4, device=device)
+    assert 1.5 < ids(grid, estimators=name, k=20, device=device)[0] < 3.5
 
 
 def test_queries_average_a_subset_searched_against_all(rng):
@@ -111,3 +118,32 @@ def test_queries_average_a_subset_searched_against_all(rng):
 def test_bad_input(points, options, message):
     with pytest.raises(ValueError, match=message):
         dimflow.estimate(points, **options)
+
+
+def test_cosine_is_normalising(rng, cloud):
+    stretched = cloud * rng.uniform(0.1, 10, (600, 1))
+    np.testing.assert_allclose(
+        ids(stretched, metric="cosine"), ids(cloud / np.linalg.norm(cloud, axis=1, keepdims=True)), rtol=1e-6
+    )
+    with pytest.raises(ValueError, match="row 600 is all zeros"):
+        ids(np.vstack([cloud, np.zeros(12)]), metric="cosine")
+
+
+def test_a_distance_matrix_gives_what_its_points_give(cloud):
+    points, names = np.vstack([cloud, cloud[:5]]), ["mle", "tle", "twonn", "correlation"]
+    found = dimflow.estimate(squareform(pdist(points)), names, 20, metric="precomputed")
+    np.testing.assert_allclose(found["id"], ids(points, estimators=names, k=20), rtol=1e-5)
+    assert set(found["duplicates"]) == {5}
+    with pytest.raises(ValueError, match="Convert similarities"):
+        ids(np.corrcoef(cloud), metric="precomputed")
+
+
+def test_tables_and_tensors(cloud):
+    tensor = torch.tensor(cloud, requires_grad=True)
+    np.testing.assert_array_equal(ids(tensor), ids(cloud))
+    np.testing.assert_allclose(ids(tensor.bfloat16()), ids(cloud), rtol=0.01)
+    frame = pd.DataFrame(cloud).assign(serial=np.arange(600) + 7, Label=np.arange(600) % 3, site="a")
+    with pytest.warns(
+        UserWarning, match="'serial' .it numbers the rows., 'Label' .by its name., 'site' .not numbers"
+    ):
+        np.testing.assert_array_equal(ids(frame), ids(cloud))

@@ -1,16 +1,18 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from made_up import cifar_bytes, write_idx, write_tar
+from PIL import Image
 
 from dimflow.preprocess.image_files import read_image_files
-from dimflow.preprocess.images import choose, pixels
+from dimflow.preprocess.image_sets import read_images
+from dimflow.preprocess.images import as_images, choose, pixels
 from dimflow.study.datasets import Images
 from dimflow.study.find_images import find_images
 
 
 def read(path, split=None):
-    from pathlib import Path
-
     [item] = find_images(Images(kind="images", path=str(path), split=split), {})
     return read_image_files([Path(file) for file in item.files], split or "test")
 
@@ -88,3 +90,33 @@ def test_a_subset_avoids_repeats(rng):
     assert chosen.min() >= 10
     assert len(np.unique(pixels(images[chosen], "native"), axis=0)) == 25
     assert pixels(images, [16, 32]).shape == (60, 512)
+
+
+def test_a_folder_of_any_modes_and_sizes(tmp_path, rng):
+    grey = rng.integers(256, size=(20, 30), dtype=np.uint8)
+    picture, exif = Image.fromarray(grey), Image.Exif()
+    exif[0x0112] = 6
+    for name in "cats", "dogs", ".cache":
+        (tmp_path / name).mkdir()
+    picture.save(tmp_path / "cats/grey.PNG")
+    picture.convert("P").save(tmp_path / "cats/palette é.gif")
+    picture.convert("RGBA").save(tmp_path / "cats/alpha.png")
+    Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "dogs/deep.tif")
+    picture.rotate(90, expand=True).save(tmp_path / "dogs/turned.png", exif=exif)
+    Image.new("RGBA", (7, 5), (9, 9, 9, 0)).save(tmp_path / "dogs/z_clear.png")
+    for stray in "dogs/Thumbs.db", "cats/._grey.png", ".cache/a.png":
+        (tmp_path / stray).write_text("not an image")
+
+    images, labels, strays = read_images([tmp_path], None, "test", None, None, [])
+    assert (list(labels), strays) == (["cats"] * 3 + ["dogs"] * 3, ["dogs/Thumbs.db"])
+    np.testing.assert_array_equal(pixels(images, [20, 30]), [grey.ravel()] * 5 + [np.full(600, 255)])
+
+    (tmp_path / "dogs/cut.png").write_bytes((tmp_path / "cats/grey.PNG").read_bytes()[:200])
+    with pytest.raises(ValueError, match="cut.png is truncated"):
+        pixels(read_images([tmp_path], None, "test", None, None, [])[0], [20, 30])
+    assert len(read_images([tmp_path], None, "test", None, None, ["cut.png"])[0]) == 6
+
+
+def test_normalised_floats_are_refused(rng):
+    with pytest.raises(ValueError, match="without any model's normalisation"):
+        as_images(rng.normal(size=(3, 8, 8)))

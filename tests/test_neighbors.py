@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import dimflow
 from dimflow.search.exact import nearest
+from dimflow.search.on_device import nearest_on_device
 
 
 def assert_exact(points, k, found, queries=None, window=0):
@@ -36,18 +38,20 @@ CLOUDS = {
 
 @pytest.mark.parametrize("cloud", CLOUDS)
 @pytest.mark.parametrize(("n", "d", "k"), [(1500, 3, 20), (1700, 40, 100), (300, 200, 299)])
-def test_equal_to_brute_force(rng, cloud, n, d, k):
+def test_equal_to_brute_force(rng, device, cloud, n, d, k):
     points = CLOUDS[cloud](rng, n, d)
-    assert_exact(points, k, dimflow.neighbors(points, k))
+    assert_exact(points, k, dimflow.neighbors(points, k, device=device))
 
 
 @given(st.sampled_from(list(CLOUDS)), st.integers(12, 1300), st.integers(1, 40), st.integers(0, 4), st.data())
-def test_any_shape_window_and_queries(cloud, n, d, window, data):
+def test_any_shape_window_and_queries(device, cloud, n, d, window, data):
     rng = np.random.default_rng(n)
     points = CLOUDS[cloud](rng, n, d).astype(float)
     k = data.draw(st.integers(1, min(n - 2 * window - 1, 150)))
     queries = rng.permutation(n)[: n // 3] if data.draw(st.booleans()) else None
-    assert_exact(points, k, nearest(points, k, queries=queries, window=window), queries, window)
+    assert_exact(
+        points, k, nearest(points, k, queries=queries, window=window, device=device), queries, window
+    )
 
 
 @pytest.mark.parametrize("cloud", ["isotropic", "counts", "curve"])
@@ -71,3 +75,26 @@ def test_any_memory_layout_and_the_input_is_untouched(rng):
 def test_bad_k(rng, k, message):
     with pytest.raises(ValueError, match=message):
         dimflow.neighbors(rng.normal(size=(10, 2)), k)
+
+
+def test_the_device_proves_ordinary_rows_itself_and_breaks_ties_as_the_cpu_does(rng):
+    rows, accelerator = np.arange(2000), torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    for cloud in "isotropic", "float32":
+        assert (
+            len(nearest_on_device(CLOUDS[cloud](rng, 2000, 30), rows, 20, None, rows, 0, accelerator)[2]) == 0
+        )
+    points = np.unique(rng.integers(9, size=(2000, 12)), axis=0)
+    np.testing.assert_array_equal(
+        *(dimflow.neighbors(points, 20, device=device)[1] for device in ("cpu", accelerator))
+    )
+
+
+def test_points_too_many_to_copy(rng, monkeypatch):
+    monkeypatch.setattr("dimflow.search.exact.MAX_PACKED_VALUES", 0)
+    points = rng.normal(size=(1700, 40))
+    assert_exact(points, 10, dimflow.neighbors(points, 10))
+
+
+def test_a_request_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="over the limit of 500,000,000"):
+        dimflow.neighbors(np.zeros((10**6, 1)), 1000)

@@ -125,6 +125,10 @@ def test_from_download_to_verdicts(study, server, rng, tiny_clip):
         **{"model": "clip", "simple_images": ["mnist", "qmnist"], "complex_images": "cifar10"},
         **{"ieeg": "ieeg", "sounds": "sounds", "synthetic": "noise", "cohorts": "eeg"},
     }
+    small = {"d": [2, 8], "trials": 30}
+    study.config["experiments"] = dict.fromkeys(["interpolation", "threshold", "gaussian_hull"], small) | {
+        "bound": small | {"d": [2, 16]}
+    }
     study.run()
 
     assert not [path for path in server.requests if "sub-09" in path]
@@ -154,6 +158,9 @@ def test_from_download_to_verdicts(study, server, rng, tiny_clip):
     assert verdicts["Environmental sounds have a higher dimension than neural signals"] == {"supported"}
     assert verdicts["Eyes-open rest has a higher dimension than eyes-closed rest"] == {"not tested"}
     assert "not tested" not in verdicts["CLIP makes the dimension more uniform across image sets"]
+
+    assert verdicts["The formula gives the probability of extrapolation for Gaussians"] == {"supported"}
+    assert verdicts["The bound limits the generalisation error of a trained model"] == {"not supported"}
 
     page = Page((study.results / "report.html").read_text())
     assert HOSTILE in page.text

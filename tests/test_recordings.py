@@ -6,6 +6,7 @@ from made_up import SCALP, microvolts, write_channels, write_edf
 
 from dimflow.preprocess.recording_files import read_recording
 from dimflow.preprocess.recordings import Protocol, to_points
+from dimflow.store import row_facts_of
 
 PAPER = Protocol(
     resample=250, band=[1, 80], notch=None, reference=None, reject=None, narrow_band=None, zscore=True
@@ -138,3 +139,12 @@ def test_real_formats(shared):
         stem.with_name(f"{stem.name}_eeg.vhdr"), stem.with_name(f"{stem.name}_channels.tsv"), None
     )
     assert set(signal.dropped_channels) == {"PO10", "ECG", "HEOG", "VEOG", "GSR", "Temperature"}
+
+
+def test_annotations_and_scores_follow_the_samples_across_a_cut(tmp_path):
+    marks = [EdfAnnotation(0, 5, "rest"), EdfAnnotation(5, 2, "BAD"), EdfAnnotation(8, 7, "task")]
+    path = write_edf(tmp_path / "a.edf", microvolts(0, 15), annotations=marks)
+    (tmp_path / "scores.csv").write_text("Onset;speed\n0;1,5\n10;2,5\n")
+    facts = row_facts_of(to_points(read_recording(path, None, None), PAPER, tmp_path / "scores.csv")[1])
+    assert list(facts["annotation"]) == ["rest"] * 1250 + [""] * 250 + ["task"] * 1750
+    assert list(facts["speed"]) == [1.5] * 2000 + [2.5] * 1250

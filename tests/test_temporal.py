@@ -1,4 +1,6 @@
+import mne
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import signal
 
@@ -86,3 +88,17 @@ def test_channels_are_matched_by_name():
         plan(series("x1", 99), series("y1", 99, channels="wxyz"))
     implants = plan(series("x1", 99, intracranial=True), series("y1", 99, channels="wxyz", intracranial=True))
     assert not implants["notes"]
+
+
+def test_mne_objects_are_time_series_and_trials(rng):
+    series = autoregressive(0.9)(rng.normal(size=(4000, 7)))
+    info = mne.create_info([*"abcdef", "heart"], 100, ["eeg"] * 6 + ["ecg"])
+    raw = dimflow.estimate(mne.io.RawArray(series.T * 1e-6, info), k=10)
+    pd.testing.assert_frame_equal(raw, dimflow.estimate(series[:, :6], k=10, temporal="auto"), rtol=1e-4)
+    trials = series.reshape(40, 100, 7)
+    epochs = dimflow.estimate(mne.EpochsArray(trials.transpose(0, 2, 1), info), k=10)
+    pd.testing.assert_frame_equal(epochs, dimflow.estimate(trials[..., :6], k=10, trials=True))
+    shuffled = dimflow.estimate(
+        rng.permutation(trials)[..., :6], k=10, trials=True, stride=int(epochs["stride"][0])
+    )
+    np.testing.assert_allclose(shuffled["id"], epochs["id"], rtol=1e-6)

@@ -63,6 +63,7 @@ def test_the_demo_in_small(study, tiny_clip):
     }
     study.config["models"]["encoder"] = {"source": str(tiny_clip)}
     study.config["datasets"]["eeg"]["simulation"]["subjects"] = 2
+    study.config["datasets"]["digits"]["analyses"] = ["layers", "classes", "hull"]
     study.run()
     summary = study.table("stats/conditions").query("dataset == 'eeg'")
     np.testing.assert_allclose(summary["mean"], summary["true_dimension"], rtol=0.15)
@@ -74,5 +75,46 @@ def test_the_demo_in_small(study, tiny_clip):
     assert json.loads((study.results / "provenance.json").read_text())["embeddings"][0]["source"] == str(
         tiny_clip
     )
+    for finding in (
+        "95% CI",
+        "covariance-matched Gaussian",
+        "phase-randomised",
+        "Ranked at a common n of 1,000",
+        "untrained",
+    ):
+        assert finding in page
     study.run("--report", "snakemake.html")
     assert "conditions_eeg.png" in (study.folder / "snakemake.html").read_text()
+
+
+def test_the_neural_config(study):
+    study.config = yaml.safe_load((ROOT / "config" / "neural.yaml").read_text())
+    study.config |= {"study": "s", "estimators": ["twonn"], "analyses": {"intervals": False}}
+    for name in "swiss_roll", "context_network", "mixed_selectivity":
+        del study.config["datasets"][name]
+    study.config["datasets"]["noisy_plane"]["analyses"].append("twonn")
+    study.config["experiments"] = {"accuracy": {"estimators": ["mle", "lpca"], "n": 200, "draws": 1}}
+    ran = study.run()
+    assert [job for job in ran if job.startswith("estimate/noisy_plane")] == [
+        "estimate/noisy_plane/raw/twonn/none"
+    ]
+    assert study.table()["k"].isna().all()
+    page = (study.results / "report.html").read_text()
+    for finding in (
+        "5 components",
+        "mixed dimensions are flagged",
+        "; noise-dominated",
+        "task minus rest is +",
+        "linear rank 2, equal to",
+        "readout dimension 6",
+    ):
+        assert finding in page
+
+
+def test_data_too_small_for_an_interval_still_gets_its_report(study):
+    study.config |= {
+        "analyses": [],
+        "datasets": {"few": {"kind": "synthetic", "source": "cube", "dimension": 2, "samples": 15}},
+    }
+    study.run()
+    assert "no intervals: " in (study.results / "report.html").read_text()

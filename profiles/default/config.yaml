@@ -1,3 +1,2 @@
-cores: all
 scheduler: greedy
 rerun-incomplete: true

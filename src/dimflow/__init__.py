@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.1.0"
+
 # Each name is imported when it is first used, so that a workflow job loads its own stage and no more.
 _HOMES = {
     "estimate": "api",

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def neighbors(
-    X: Any, k: int, *, metric: str = "euclidean", threads: int | None = None
+    X: Any, k: int, *, metric: str = "euclidean", threads: int | None = None, device: Any = "auto"
 ) -> tuple[FloatArray, IntArray]:
     """Exact distances to, and indices of, each row's k nearest other rows: both n x k, nearest first.
 
@@ -29,7 +29,9 @@ def neighbors(
     if metric not in ("euclidean", "cosine"):
         raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
     points = unpack(X)[0]
-    return nearest(unit_rows(points) if metric == "cosine" else points, count("k", k), threads=threads)
+    return nearest(
+        unit_rows(points) if metric == "cosine" else points, count("k", k), threads=threads, device=device
+    )
 
 
 def estimate_rows(
@@ -44,7 +46,7 @@ def estimate_rows(
         facts["queries"] = min(sample.queries, len(sample.rows))
     reaches = half_widths(sample, wanted)[0] if interval else None
     return [
-        {"estimator": name, "k": size, "id": value}
+        {"estimator": name, "k": size, "id": float(value)}
         | ({} if reaches is None else {"ci_low": value - reaches[at], "ci_high": value + reaches[at]})
         | facts
         for at, ((name, size), value) in enumerate(zip(wanted, measure(sample, wanted), strict=True))
@@ -72,9 +74,11 @@ def estimate(
     return table.astype({"k": "Int64"}) if table["k"].isna().any() else table
 
 
-def local_estimates(X: Any, estimator: str = "mle", k: int = 20, *, threads: int | None = None) -> FloatArray:
+def local_estimates(
+    X: Any, estimator: str = "mle", k: int = 20, *, threads: int | None = None, device: Any = "auto"
+) -> FloatArray:
     """The estimate at each row of X. Repeated rows share one value."""
-    [(name, _)], sample = cells(estimator, k), as_sample(X, temporal="none", threads=threads)
+    [(name, _)], sample = cells(estimator, k), as_sample(X, temporal="none", threads=threads, device=device)
     [local] = run.local_dimensions(ESTIMATORS[name].module, sample.neighbors(k), [k], threads)
     run.require_finite(name, k, local, local)
     return local[np.searchsorted(sample.rows, first_occurrences(sample.points))]

@@ -43,10 +43,14 @@ def as_points(data: ArrayLike) -> FloatArray:
             f"expected a matrix of samples x features, but got shape {matrix.shape}. "
             "Reshape it to one row for each sample."
         )
+    if matrix.size > MOST_VALUES:
+        raise InputError(f"the matrix has over {MOST_VALUES:,} values, the limit. Use a subset of its rows.")
     if matrix.dtype.kind not in "biufO":
         raise InputError(f"the values are {matrix.dtype}, not real numbers. Pass numeric columns only.")
     try:
-        points = matrix.astype(np.float32 if matrix.dtype == np.float32 else np.float64, copy=False)
+        points = matrix.astype(
+            np.float32 if np.can_cast(matrix.dtype, np.float32) else np.float64, copy=False
+        )
     except (TypeError, ValueError):
         raise InputError("some values are not numbers. Pass numeric columns only.") from None
     for slab in slabs(*points.shape):

@@ -1,12 +1,17 @@
 """Choose the processor that torch runs on."""
 
 import logging
-import os
+import warnings
 from typing import Any
 
+import numpy as np
 import torch
 
+from dimflow.accelerator import granted_gpus, job_device_name
 from dimflow.errors import InputError
+
+CPU_TILE_BYTES = 2**26
+LARGEST_TILE_BYTES = 2**33
 
 
 def torch_device(name: str) -> torch.device:
@@ -22,9 +27,9 @@ def torch_device(name: str) -> torch.device:
 
 def job_device() -> tuple[torch.device, dict[str, Any]]:
     """The device that the config asks for, and the facts to record. A GPU that is granted but unusable is reported."""
-    asked = os.environ["DIMFLOW_DEVICE"]
+    asked = job_device_name()
     device, notes = torch_device(asked), []
-    granted = os.environ.get("SLURM_STEP_GPUS") or os.environ.get("SLURM_JOB_GPUS") or ""
+    granted = granted_gpus()
     if granted and device.type != "cuda":
         build = "finds no working driver or device" if torch.version.cuda else "is built without CUDA"
         why = (
@@ -34,3 +39,23 @@ def job_device() -> tuple[torch.device, dict[str, Any]]:
         logging.getLogger("dimflow").warning(notes[0])
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
     return device, {"device": name, "granted_gpus": granted, "notes": notes}
+
+
+def free_bytes(device: torch.device) -> int:
+    """What the driver has free, and what torch holds but is not using."""
+    return (
+        torch.cuda.mem_get_info(device)[0]
+        + torch.cuda.memory_reserved(device)
+        - torch.cuda.memory_allocated(device)
+    )
+
+
+def tile_bytes(device: torch.device) -> int:
+    return min(free_bytes(device) // 4, LARGEST_TILE_BYTES) if device.type == "cuda" else CPU_TILE_BYTES
+
+
+def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """On the CPU this shares the array's memory, so the result must not be written to."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+        return torch.from_numpy(np.ascontiguousarray(array)).to(device)

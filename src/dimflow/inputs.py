@@ -22,7 +22,7 @@ class Sampling(TypedDict, total=False):
     metric: Literal["euclidean", "cosine", "precomputed"]
     seed: int
     threads: int | None
-    device: str
+    device: Any
 
 
 def _is(data: Any, module: str, kind: str) -> bool:
@@ -78,8 +78,14 @@ def as_sample(data: Any, trials: bool = False, **options: Unpack[Sampling]) -> S
         raise TypeError(f"unexpected keyword argument '{name}'")
     if trials and np.ndim(data) != 3:
         raise InputError(f"expected trials x time x units, but got shape {np.shape(data)}. Reshape it.")
-    order: Any
-    points, times, order, facts = (*joined(list(np.asarray(data))), "trials", {}) if trials else unpack(data)
+    if trials:
+        return sample_of(*joined(list(np.asarray(data))), "trials", {}, options)
+    return sample_of(*unpack(data), options)
+
+
+def sample_of(
+    points: FloatArray, times: IntArray, order: Any, facts: dict[str, Any], options: Sampling
+) -> Sample:
     temporal = options.get("temporal") or ("none" if order == "independent" else "auto")
     metric, stride, queries = (
         options.get("metric", "euclidean"),
@@ -101,6 +107,7 @@ def as_sample(data: Any, trials: bool = False, **options: Unpack[Sampling]) -> S
         precomputed=metric == "precomputed",
         seed=(count("seed", options.get("seed", 0), 0),),
         threads=options.get("threads"),
+        device=options.get("device", "auto"),
         facts=facts | {"duplicates": len(points) - len(rows)},
     )
     if temporal == "auto":

@@ -1,6 +1,6 @@
 """What the search hands to the estimators."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Neighborhoods(NamedTuple):
     window: int
     # Whether `points` is a square matrix of distances rather than coordinates.
     precomputed: bool = False
+    device: Any = "cpu"
 
     def require(self, k: int) -> None:
         if k > (available := self.distances.shape[1]):

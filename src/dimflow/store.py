@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dimflow.accelerator import job_device_name
 from dimflow.arrays import unit_rows
 from dimflow.errors import InputError
 from dimflow.neighborhoods import Neighborhoods
@@ -106,4 +107,5 @@ def load_neighborhoods(search: Record) -> Neighborhoods:
         times=times_of(read_record(search["points"])),
         window=search["theiler_window"],
         precomputed=search["metric"] == "precomputed",
+        device=job_device_name(),
     )

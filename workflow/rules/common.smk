@@ -4,10 +4,12 @@ import sys
 from pathlib import Path
 
 from snakemake.common.configfile import load_configfile
+from snakemake.settings.types import DeploymentMethod
 
 from dimflow.errors import InputError
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
+from dimflow.study.fingerprints import PACKAGE
 from dimflow.study.jobs import Jobs
 from dimflow.study.resources import Demands
 from dimflow.study.summary import Summary
@@ -32,11 +34,16 @@ def literal(text):
     return shlex.quote(str(text)).replace("{", "{{").replace("}", "}}")
 
 
+PYTHON = f"{literal(sys.executable)} -P"
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    # The environment holds the libraries; dimflow itself comes from where Snakemake found it.
+    PYTHON = f"python -P {literal(JOBS.scripts / 'with_package.py')} {literal(PACKAGE)}"
+
 # Places and hardware stay out of the rules, so that a change of either reruns nothing.
 shell.prefix(
     "set -euo pipefail; "
     f"export DIMFLOW_DATA={literal(JOBS.config.data_dir)} DIMFLOW_DEVICE={JOBS.config.device}; "
-    f'stage() ( exec {literal(sys.executable)} -P {literal(JOBS.scripts)}/"$1".py "${{{{@:2}}}}" ); '
+    f'stage() ( exec {PYTHON} {literal(JOBS.scripts)}/"$1".py "${{{{@:2}}}}" ); '
 )
 STAGE = "stage {params.script} {params.settings:q} {output.main:q} {log:q} {threads}"
 
@@ -82,7 +89,7 @@ def params(rule):
 
 def resources(rule):
     """Each retry gets twice as much."""
-    return {
+    return DEMANDS.placement(rule) | {
         "mem_mb": lambda wildcards, attempt: DEMANDS.memory_mb(rule, dict(wildcards.items()), attempt),
         "runtime": lambda wildcards, attempt: DEMANDS.minutes(rule, dict(wildcards.items()), attempt),
     }

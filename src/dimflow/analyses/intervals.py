@@ -54,5 +54,5 @@ def intervals(sample: Sample, estimators: Iterable[str], k: int) -> "pd.DataFram
         ci_high=values + reaches,
         n=len(sample.rows),
         id_at_half_n=at_half,
-        lower_bound=values > at_half * (1 + STILL_RISING),
+        lower_bound=values - at_half > np.maximum(STILL_RISING * at_half, reaches / 2),
     )

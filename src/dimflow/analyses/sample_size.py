@@ -11,7 +11,6 @@ from dimflow.analyses.intervals import STILL_RISING
 from dimflow.analyses.measure import cells, measure, refuse_endless
 from dimflow.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.exact import fewest_allowed
 from dimflow.search.sample import Sample
 
 # Every dataset is measured at 125, 250, 500, ..., so that any two can be compared at a common n.
@@ -44,7 +43,7 @@ def sample_size_curve(
     sample, wanted = as_sample(X, trials, **sampling), cells(estimators, k)
     refuse_endless(sample, 2 * count("draws", draws))
     total, random = len(sample.rows), sample.random("sample size")
-    excluded = total - fewest_allowed(sample.times[sample.rows], sample.window)
+    excluded = total - sample.most_neighbors
     grid = [SMALLEST << power for power in range((total // SMALLEST).bit_length())]
     sizes = sorted(n for n in {*grid, total // 2, total} if n >= 2 * (k + excluded))
     if total // 2 not in sizes:

@@ -12,7 +12,6 @@ from dimflow.estimators.gride import gride
 from dimflow.estimators.plateau import flattest_run
 from dimflow.estimators.twonn import twonn
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.exact import fewest_allowed
 from dimflow.search.sample import Sample
 
 FEWEST_POINTS = 40
@@ -75,7 +74,7 @@ def _decimation(sample: Sample, largest_k: int) -> list[dict[str, Any]]:
 
 
 def _gride(sample: Sample, largest_k: int) -> list[dict[str, Any]]:
-    reach = min(largest_k, fewest_allowed(sample.times[sample.rows], sample.window) // 8)
+    reach = min(largest_k, sample.most_neighbors // 8)
     ks = [2**power for power in range(1, max(reach, 2).bit_length())]
     near = replace(sample, queries=min(sample.queries or MOST_QUERIES, MOST_QUERIES)).neighbors(ks[-1])
     return [

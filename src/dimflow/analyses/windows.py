@@ -61,7 +61,14 @@ def window_dimensions(
     refuse_endless(windows[0], len(windows))
     with located("in one window"):
         ids = np.array([measure(window, wanted)[0] for window in windows])
-    series = pd.DataFrame({"time": (starts + size / 2) / rate, "id": ids, "n": n})
+    series = pd.DataFrame(
+        {
+            "time": (starts + size / 2) / rate,
+            "id": ids,
+            "n": n,
+            "unit": "s" if sample.facts.get("rate") else "rows",
+        }
+    )
 
     def window_means(values: np.ndarray) -> np.ndarray:
         return np.array([values[start : start + size].mean() for start in starts])

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from dimflow import __version__
 from dimflow.download.catalog import SOURCES
 from dimflow.errors import InputError
 from dimflow.store import ESTIMATE_COLUMNS, Record, read_record, write_record
@@ -100,8 +101,8 @@ def _true_dimensions(view: View) -> dict[str, int]:
 
 
 def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
-    versions = {"python": platform.python_version()}
-    versions |= {name: version(name) for name in ("dimflow", "snakemake", "pandas", "statsmodels", "seaborn")}
+    versions = {"dimflow": __version__, "python": platform.python_version()}
+    versions |= {name: version(name) for name in ("snakemake", "pandas", "statsmodels", "seaborn")}
     used: dict[str, set[str]] = defaultdict(set)
     timings: dict[str, dict[str, float]] = defaultdict(lambda: {"jobs": 0, "seconds": 0})
     checksums: dict[str, str] = {}

@@ -7,9 +7,10 @@ With a = u_i^2 + w^2 - u_j^2 and f(w) = 2 w^2 / (a + sqrt(a^2 + 4 w^2 (r^2 - u_i
 """
 
 import numpy as np
-from numba import njit
 
+from dimflow.accelerator import engine_device
 from dimflow.arrays import FloatArray, IntArray, read_only, runs
+from dimflow.compiled import kernel
 from dimflow.neighborhoods import Neighborhoods
 from dimflow.parallel import map_threaded
 
@@ -25,6 +26,11 @@ pool = np.mean
 
 
 def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
+    work = len(near.queries) * max(ks) ** 2 * (near.points.shape[1] + 100)
+    if not near.precomputed and (device := engine_device(near.device, work, near.points.nbytes)) is not None:
+        from dimflow.estimators.tle_on_device import local_on_device
+
+        return local_on_device(near, ks, DEGENERATE, device)
     points, sizes = read_only(near.points), np.array(ks, np.int64)
     estimates = np.empty((len(near.queries), len(ks)))
 
@@ -38,7 +44,7 @@ def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray
     return estimates.T
 
 
-@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+@kernel(fastmath=FAST, error_model="numpy")
 def _estimate(
     points: FloatArray,
     precomputed: bool,
@@ -83,7 +89,7 @@ def _estimate(
             out[slot, column] = -2 * (2 * count + k - first) / total
 
 
-@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+@kernel(fastmath=FAST, error_model="numpy")
 def _list_pairs(
     points: FloatArray,
     precomputed: bool,
@@ -125,14 +131,14 @@ def _list_pairs(
                 v2[j], z2[j] = apart, mirrored
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _half_denominator(w2: float, gap: float, room: float) -> float:
     """w^2 / f(w), where gap = u_i^2 - u_j^2 and room = r^2 - u_i^2."""
     half_a = np.float32(0.5) * (w2 + gap)
     return half_a + np.sqrt(half_a * half_a + w2 * room)
 
 
-@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+@kernel(fastmath=FAST, error_model="numpy")
 def _sum_pairs(pairs: FloatArray, length: int, r2: float) -> tuple[float, int]:
     """The sum of log f over both orders of the first `length` pairs, and how many of those pairs count.
 

@@ -1,13 +1,13 @@
 """The Gibbs sampler."""
 
 import numpy as np
-from numba import njit
 
 from dimflow.arrays import FloatArray, IntArray
+from dimflow.compiled import kernel
 from dimflow.mixture.model import CONCENTRATION, RATE, SHAPE, Model
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def sweep(
     model: Model, labels: IntArray, dimensions: FloatArray, sweeps: int, random: np.random.Generator
 ) -> None:
@@ -39,7 +39,7 @@ def sweep(
             sizes[labels[point]] += 1
 
 
-@njit(nogil=True, cache=True, fastmath=True, inline="always")
+@kernel(fastmath=True, inline="always")
 def draw(log_weights: FloatArray, uniform: float) -> int:
     """An index with probability proportional to exp(log_weights), which are overwritten."""
     top, total = log_weights[0], 0.0
@@ -54,7 +54,7 @@ def draw(log_weights: FloatArray, uniform: float) -> int:
     return chosen
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def anneal(
     model: Model, labels: IntArray, components: int, temperatures: FloatArray, random: np.random.Generator
 ) -> None:

@@ -6,9 +6,9 @@ model's own posterior, and the labels are refined on the way back down.
 """
 
 import numpy as np
-from numba import njit
 
 from dimflow.arrays import FloatArray, IntArray
+from dimflow.compiled import kernel
 from dimflow.mixture.gibbs import anneal
 from dimflow.mixture.model import Graph, Model, graph_of, log_posterior
 
@@ -17,7 +17,7 @@ RESTARTS = 8
 ROUNDS = 3
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _pair_up(graph: Graph, affinity: FloatArray, order: IntArray, largest: int) -> IntArray:
     """Each node in turn joins the patch of the node that it is most tied to, while that patch has room."""
     patches, sizes, count = np.full(len(order), -1, np.int64), np.zeros(len(order), np.int64), 0

@@ -48,9 +48,17 @@ def draw(results: Results) -> Drawing:
         "One mark for each item, in the order of the config; rows of different n are not comparable. "
         "Orange triangles were still rising with n, and are lower bounds."
     )
-    first = rows[(rows["estimator"] == rows["estimator"].iloc[0]) & (rows["item"] == "all")]
+    first = rows[
+        (rows["estimator"] == rows["estimator"].iloc[0])
+        & (rows.groupby(names)["item"].transform("nunique") == 1)
+    ]
     found = [
         f"{names[row.Index]}: {row.id:.2f} (95% CI {row.ci_low:.2f} to {row.ci_high:.2f})."
         for row in first.itertuples()
     ]
+    widths = (rows["ci_high"] - rows["ci_low"]) / rows["id"] / 2
+    found.append(
+        f"Over all {len(rows)} estimates, the interval is ±{widths.median():.1%} at the median and"
+        f" ±{widths.max():.1%} at most."
+    )
     return Drawing(figure, rows, "Intervals", caption, found, METHOD)

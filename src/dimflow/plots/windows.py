@@ -46,7 +46,7 @@ def draw(results: Results) -> Drawing:
         )
         panel.set(
             title=f"{name}{first}",
-            xlabel="Time (s, or rows where there is no rate)",
+            xlabel=f"Time ({own['unit'].iloc[0]})",
             ylabel=f"{ID_LABEL}\n(n = {own['n'].min():,})",
         )
         parts = [

@@ -151,3 +151,13 @@ def _occipital_alpha(piece: FloatArray, channels: list[str], rate: float) -> lis
         return []
     frequencies, power = welch(piece[picks].astype(np.float64), rate, nperseg=round(2 * rate))
     return [float(power[:, (frequencies >= 8) & (frequencies <= 13)].sum() / power.sum())]
+
+
+def left_out(facts: dict[str, Any]) -> list[str]:
+    dropped = ", ".join(f"{name} ({reason})" for name, reason in facts["dropped_channels"].items())
+    spans = [
+        f"left out {seconds:.3g} s ({reason})"
+        for reason, seconds in facts["excluded_seconds"].items()
+        if seconds
+    ]
+    return [f"dropped {dropped}", *spans] if dropped else spans

@@ -1,9 +1,9 @@
 """Find rows that repeat another, exactly or up to rounding."""
 
 import numpy as np
-from numba import njit
 
 from dimflow.arrays import FloatArray, IntArray, read_only
+from dimflow.compiled import kernel
 
 SPACING_SAMPLE = 64
 # Rows closer than this share of the data's usual spacing are one point, computed twice.
@@ -49,7 +49,7 @@ def _spacing(points: FloatArray, keys: FloatArray, order: IntArray) -> float:
     return float(np.quantile(nearest, 0.75))
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "nnan", "nsz"})
+@kernel(fastmath={"reassoc", "contract", "nnan", "nsz"})
 def _project(points: FloatArray, direction: FloatArray) -> tuple[FloatArray, FloatArray]:
     # Not BLAS, which may round equal rows differently by their place in the matrix.
     keys, sizes = np.empty(len(points)), np.empty(len(points))
@@ -63,7 +63,7 @@ def _project(points: FloatArray, direction: FloatArray) -> tuple[FloatArray, Flo
     return keys, sizes
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _group(points: FloatArray, order: IntArray, keys: FloatArray, tolerances: FloatArray) -> IntArray:
     """Walk the rows by key, comparing each with the few leaders whose keys are close enough."""
     leaders = np.empty(len(order), np.int64)

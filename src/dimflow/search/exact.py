@@ -7,9 +7,11 @@ Any other row is searched again without float32, so the result does not depend o
 from contextlib import nullcontext
 from itertools import combinations_with_replacement
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
+from dimflow.accelerator import engine_device
 from dimflow.arrays import FloatArray, IntArray, read_only, runs
 from dimflow.errors import InputError
 from dimflow.parallel import map_threaded, serial_blas, thread_count
@@ -17,10 +19,13 @@ from dimflow.search import nominate, verify
 from dimflow.search.layout import LEAF, arrange
 from dimflow.search.nominate import Candidates
 
+MOST_NEIGHBORS = 500_000_000
 QUERY_BLOCK = 1024
 PAIR_BLOCK = 2 * LEAF
 # Using each product for two points needs all candidates at once: 8 bytes x 2k for each point.
 MAX_PAIRED_NEIGHBORS = 30_000_000
+# Above this there is no float32 copy of the points, and each leaf is converted whenever it is visited.
+MAX_PACKED_VALUES = 150_000_000
 
 
 def nearest(
@@ -32,6 +37,7 @@ def nearest(
     times: IntArray | None = None,
     window: int = 0,
     threads: int | None = None,
+    device: Any = "cpu",
 ) -> tuple[FloatArray, IntArray]:
     """Distances and row indices, queries x k, nearest first.
 
@@ -47,6 +53,22 @@ def nearest(
             f"{len(rows)} points leave a point only {available} neighbours{outside}, too few for k = {k}. "
             "Use a smaller k, or more data."
         )
+    if len(rows if queries is None else queries) * k > MOST_NEIGHBORS:
+        raise InputError(
+            f"points x k is over the limit of {MOST_NEIGHBORS:,} stored neighbours. Set 'queries', or"
+            " lower k."
+        )
+    work = len(rows if queries is None else queries) * len(rows) * max(points.shape[1], 32)
+    if (accelerator := engine_device(device, work, points.nbytes)) is not None:
+        from dimflow.search.on_device import nearest_on_device
+
+        distances, indices, left = nearest_on_device(points, rows, k, queries, times, window, accelerator)
+        if len(left):
+            again = left if queries is None else queries[left]
+            distances[left], indices[left] = nearest(
+                points, k, rows=rows, queries=again, times=times, window=window, threads=threads
+            )
+        return distances, indices
     with serial_blas():
         search = _Search(read_only(points), rows, k, queries, times, window, thread_count(threads))
         if queries is None and search.pairing_pays():
@@ -80,13 +102,21 @@ class _Search:
         # Queries run in leaf order, so that a block of them has the same leaves near it.
         self.targets = np.argsort(positions)
         self.queries = positions[self.targets]
+        padded = len(self.layout.box_low) * LEAF
+        self.packed = np.empty(
+            (padded * (padded * points.shape[1] <= MAX_PACKED_VALUES), points.shape[1] + 2), np.float32
+        )
+        map_threaded(self._pack, runs(len(self.packed), 16 * LEAF), threads)
         self.distances = np.empty((len(positions), k))
         self.indices = np.empty((len(positions), k), np.int64)
+
+    def _pack(self, block: slice) -> None:
+        nominate.pack(self.points, self.layout, np.arange(block.start, block.stop), self.packed[block])
 
     def pairing_pays(self) -> bool:
         """Pairing halves the products; boxes do better wherever they rule out over half of the leaves."""
         n, d = self.n, self.points.shape[1]
-        if d < 16 or n <= 2 * PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS:
+        if d < 16 or n <= 2 * PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS or not len(self.packed):
             return False
         pilot = self._nominate_by_boxes(np.linspace(0, n - 1, 32).astype(np.int64))
         nominate.shortlist(pilot, 0, len(pilot.queries))
@@ -105,7 +135,7 @@ class _Search:
         map_threaded(search_block, runs(len(self.queries), size), self.threads)
 
     def by_pairs(self) -> None:
-        n, padded = self.n, len(self.layout.packed)
+        n, padded = self.n, len(self.layout.box_low) * LEAF
         found = nominate.no_candidates(np.arange(padded), self.k, self.window)
         found.floor[n:] = -np.inf
         blocks = runs(n, PAIR_BLOCK)
@@ -115,8 +145,9 @@ class _Search:
             first, second = pair
             active, start = found.queries[blocks[first]], blocks[second].start
             with locks[first], locks[second] if first != second else nullcontext():
+                own, others = self.packed[blocks[first]], self.packed[start : start + PAIR_BLOCK]
                 nominate.visit(
-                    self.layout, found, active, start, min(start + PAIR_BLOCK, padded), first != second
+                    self.layout.times, found, active, own, active[0], others, start, first != second
                 )
 
         # Near blocks go first, to lower the floors early. Alternate runs share no block, and so no lock.
@@ -134,7 +165,9 @@ class _Search:
         offsets = (layout.box_low + layout.box_high) / 2 - projected.mean(axis=0)
         near_first = np.argsort(np.einsum("ij,ij->i", offsets, offsets))
         gaps = self._leaf_gaps(projected.min(axis=0), projected.max(axis=0))
-        nominate.visit_leaves(layout, found, np.ascontiguousarray(projected.T), near_first, gaps)
+        nominate.visit_leaves(
+            self.points, layout, self.packed, found, np.ascontiguousarray(projected.T), near_first, gaps
+        )
         return found
 
     def _leaf_gaps(self, low: FloatArray, high: FloatArray) -> FloatArray:

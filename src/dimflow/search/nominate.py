@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from dimflow.arrays import FloatArray, IntArray
-from dimflow.search.layout import Layout
+from dimflow.compiled import kernel
+from dimflow.search.layout import LEAF, Layout
 
 LANES = 64
 
@@ -69,7 +70,7 @@ def _below(_typing: Any, values: Any, start: Any, limits: Any, limits_start: Any
     return types.uint64(values, types.intp, limits, types.intp), generate
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "nsz"}, _nrt=False)
+@kernel(fastmath={"reassoc", "nsz"}, _nrt=False)
 def _cut_back(found: Candidates, query: int, slack: int) -> None:
     """Bisect for a floor with between `wanted` and `wanted + slack` scores below it, and drop the rest."""
     count = found.counts[query]
@@ -102,7 +103,7 @@ def _cut_back(found: Candidates, query: int, slack: int) -> None:
     found.counts[query], found.floor[query] = kept, floor
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _offer(found: Candidates, query: int, position: int, score: float) -> None:
     count = found.counts[query]
     found.scores[query, count], found.positions[query, count] = score, position
@@ -111,7 +112,7 @@ def _offer(found: Candidates, query: int, position: int, score: float) -> None:
         _cut_back(found, query, found.wanted // 8)
 
 
-@njit(nogil=True, cache=True, _nrt=False)
+@kernel(_nrt=False)
 def _select(
     found: Candidates, times: IntArray, active: IntArray, tile: FloatArray, start: int, mirror: bool
 ) -> None:
@@ -138,20 +139,51 @@ def _select(
                         _offer(found, start + column, position, tile[row, column])
 
 
-@njit(nogil=True, cache=True)
-def visit(layout: Layout, found: Candidates, active: IntArray, start: int, stop: int, mirror: bool) -> None:
-    """Score the active queries against positions start to stop, in one matrix product."""
-    d = layout.packed.shape[1] - 2
+@kernel(fastmath={"reassoc", "contract"})
+def pack(points: FloatArray, layout: Layout, positions: IntArray, packed: FloatArray) -> None:
+    """Fill float32 rows (x, |x|^2, 1), whose product with (-2q, 1, |q|^2) is a squared distance.
+
+    Norms are shrunk by the worst error, so that no product exceeds the true square: rounding the points and summing
+    d + 2 products in any order errs by at most (d + 5) u (|q| + |x|)^2 <= 2 (d + 5) u (|q|^2 + |x|^2), u = 2^-24.
+    Positions past the last point pad its leaf, and lie infinitely far.
+    """
+    d, center, scale = points.shape[1], layout.center, layout.scale
+    for slot in range(len(positions)):
+        real = positions[slot] < len(layout.rows)
+        source, target, norm = points[layout.rows[positions[slot] if real else 0]], packed[slot], 0.0
+        for column in range(d):
+            value = (source[column] - center[column]) * scale
+            target[column] = value
+            norm += value * value
+        target[d], target[d + 1] = norm * (1 - (d + 8) * 2.0**-23) - d * 2.0**-126 if real else np.inf, 1
+
+
+@kernel()
+def visit(
+    times: IntArray,
+    found: Candidates,
+    active: IntArray,
+    own: FloatArray,
+    first: int,
+    others: FloatArray,
+    start: int,
+    mirror: bool,
+) -> None:
+    """Score the active queries against the `others` from position `start` on, in one matrix product.
+
+    `own` holds the packed queries, from number `first` on.
+    """
+    d = own.shape[1] - 2
     left = np.empty((len(active), d + 2), np.float32)
     for row in range(len(active)):
-        source, target = layout.packed[found.queries[active[row]]], left[row]
+        source, target = own[active[row] - first], left[row]
         for column in range(d):
             target[column] = np.float32(-2) * source[column]
         target[d], target[d + 1] = 1, source[d]
-    _select(found, layout.times, active, np.dot(left, layout.packed[start:stop].T), start, mirror)
+    _select(found, times, active, np.dot(left, others.T), start, mirror)
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def gaps_to_box(columns: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
     """A lower bound on the squared distance from each column to anything in the box."""
     gaps = np.zeros(columns.shape[1])
@@ -163,12 +195,22 @@ def gaps_to_box(columns: FloatArray, low: FloatArray, high: FloatArray) -> Float
     return gaps
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def visit_leaves(
-    layout: Layout, found: Candidates, columns: FloatArray, leaves: IntArray, leaf_gaps: FloatArray
+    points: FloatArray,
+    layout: Layout,
+    packed: FloatArray,
+    found: Candidates,
+    columns: FloatArray,
+    leaves: IntArray,
+    leaf_gaps: FloatArray,
 ) -> None:
     """Visit leaves in the order given, each with only those queries that could have a neighbour in it."""
-    size = len(layout.packed) // len(layout.box_low)
+    own, others = (
+        np.empty((len(found.queries), packed.shape[1]), np.float32),
+        np.empty((LEAF, packed.shape[1]), np.float32),
+    )
+    pack(points, layout, found.queries, own)
     active = np.empty(len(found.queries), np.int64)
     highest_floor = np.inf
     for leaf in leaves:
@@ -181,11 +223,16 @@ def visit_leaves(
             count += gaps[query] < found.floor[query]
             highest_floor = max(highest_floor, found.floor[query])
         if count:
-            # A literal False would compile `visit` a second time.
-            visit(layout, found, active[:count], leaf * size, (leaf + 1) * size, count < 0)
+            start = leaf * LEAF
+            if len(packed):
+                others = packed[start : start + LEAF]
+            else:
+                pack(points, layout, np.arange(start, start + LEAF), others)
+            # Literal arguments would compile `visit` a second time.
+            visit(layout.times, found, active[:count], own, np.int64(0), others, start, count < 0)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def shortlist(found: Candidates, first: int, last: int) -> None:
     for query in range(first, last):
         _cut_back(found, query, np.int64(3))

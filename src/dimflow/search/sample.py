@@ -1,6 +1,7 @@
 """A sample: chosen rows of a matrix, with all that is needed to search them or to draw from them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -40,6 +41,7 @@ class Sample:
     precomputed: bool = False
     seed: tuple[Any, ...] = (0,)
     threads: int | None = None
+    device: Any = "cpu"
     # What is known about the data: channels, rate, row_facts, duplicates, stride.
     facts: dict[str, Any] = field(default_factory=dict)
     searched: Neighborhoods | None = None
@@ -60,6 +62,11 @@ class Sample:
     def segments(self) -> IntArray:
         """For each row of `points`, the number of its trial or unbroken stretch."""
         return np.cumsum(np.diff(self.times, prepend=self.times[0]) > 1)
+
+    @cached_property
+    def most_neighbors(self) -> int:
+        """The largest k that every point can have."""
+        return fewest_allowed(self.times[self.rows], self.window)
 
     def row_fact(self, name: str) -> np.ndarray:
         """A label or covariate, for each row of `points`."""
@@ -90,7 +97,7 @@ class Sample:
                 if self.precomputed
                 else signatures(self.points)[0][self.rows].argsort().argsort()
             )
-        within_window = len(self.rows) - fewest_allowed(self.times[self.rows], self.window)
+        within_window = len(self.rows) - self.most_neighbors
         return np.arange(len(self.rows)) // max(-(-len(self.rows) // MOST_BLOCKS), within_window)
 
     def drawn(self, n: int, random: np.random.Generator) -> Self:
@@ -110,7 +117,7 @@ class Sample:
     def neighbors(self, k: int) -> Neighborhoods:
         """At least k neighbours, or as many as the data allows. Estimators refuse a k beyond them."""
         rows, times = self.rows, self.times[self.rows]
-        k = max(1, min(k, fewest_allowed(times, self.window)))
+        k = max(1, min(k, self.most_neighbors))
         if self.searched is not None and self.searched.distances.shape[1] >= k:
             return self.searched
         asked = None
@@ -120,9 +127,22 @@ class Sample:
         if self.precomputed:
             distances, indices = nearest_in_matrix(self.points, rows, k, asked, times, self.window)
         else:
-            options: dict[str, Any] = {"times": times, "window": self.window, "threads": self.threads}
+            options: dict[str, Any] = {
+                "times": times,
+                "window": self.window,
+                "threads": self.threads,
+                "device": self.device,
+            }
             distances, indices = nearest(self.points, k, rows=rows, queries=asked, **options)
         queries = rows if asked is None else rows[asked]
         return Neighborhoods(
-            self.points, rows, queries, distances, indices, self.times, self.window, self.precomputed
+            self.points,
+            rows,
+            queries,
+            distances,
+            indices,
+            self.times,
+            self.window,
+            self.precomputed,
+            self.device,
         )

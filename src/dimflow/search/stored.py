@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dimflow.accelerator import job_device_name
 from dimflow.search.sample import Sample, varying_rows
 from dimflow.store import Record, load_neighborhoods, load_points, read_record, row_facts_of, times_of
 
@@ -46,4 +47,5 @@ def _described(
         precomputed=settings["metric"] == "precomputed",
         seed=tuple(settings.get("seed", [0])),
         threads=threads,
+        device=job_device_name(),
     )

@@ -1,16 +1,16 @@
 """Float64 kernels that rank candidates by distances taken from coordinate differences."""
 
 import numpy as np
-from numba import njit
 
 from dimflow.arrays import FloatArray, IntArray
+from dimflow.compiled import kernel
 from dimflow.search.layout import Layout
 
 # Squared distances this close, relatively, are tied: rescaling integer data moves them by less.
 TIE = 1e-10
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def squared_distances(points: FloatArray, layout: Layout, query: int, positions: IntArray) -> FloatArray:
     """In the layout's scale, so that no units overflow."""
     origin, scale = points[layout.rows[query]], layout.scale
@@ -25,7 +25,7 @@ def squared_distances(points: FloatArray, layout: Layout, query: int, positions:
     return squares
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def rank(
     points: FloatArray,
     layout: Layout,
@@ -61,7 +61,7 @@ def rank(
     return ascending[len(distances) - 1]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def rank_all(
     points: FloatArray,
     layout: Layout,

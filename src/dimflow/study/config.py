@@ -13,6 +13,7 @@ from dimflow.study.datasets import Dataset, Images, of_its_kind
 from dimflow.study.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
 
 USUAL_HEADLINE_K = 20
+Partitions = Annotated[str, Field(pattern=r"^[\w.,-]+$")]
 
 
 class Model(Section):
@@ -30,6 +31,12 @@ class SourceOverride(Section):
 class Statistics(Section):
     alpha: Annotated[Positive, Field(lt=0.5)] = 0.05
     equivalence_margin: Annotated[Positive, Field(lt=1)] = 0.05
+
+
+class Cluster(Section):
+    account: Name | None = None
+    partition: Partitions | None = None
+    gpu_partition: Partitions | None = None
 
 
 class PaperRoles(Section):
@@ -62,6 +69,7 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0)] = 0
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], AnyCase] = "auto"
     data_dir: UserPath = "data"
+    cluster: Cluster = Cluster()
     sources: dict[str, SourceOverride] = {}
     models: dict[Name, Model] = {}
     datasets: Annotated[

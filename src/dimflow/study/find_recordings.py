@@ -41,7 +41,7 @@ def find_recordings(dataset: Recordings, published: dict[str, RemoteFile], simul
     elif Path(require_file(path)).suffix.lower() in TABLES:
         items = _table(path)
     else:
-        items = [Item(path.stem, _with_companions(path), subject=path.stem)]
+        items = [Item(path.stem, with_companions(path), subject=path.stem)]
 
     items = named_uniquely(items)
     require_matches(dataset.exclude, [name for item in items for name in (item.files[0], item.name)])
@@ -79,7 +79,7 @@ def _simulated(simulation: Simulation, folder: Path) -> list[Item]:
     ]
 
 
-def _with_companions(main: Path) -> tuple[str, ...]:
+def with_companions(main: Path) -> tuple[str, ...]:
     beside = [main.with_suffix(suffix) for suffix in COMPANIONS.get(main.suffix.lower(), ())]
     beside.append(main.with_name(f"{main.stem.rpartition('_')[0]}_channels.tsv"))
     return (str(main), *(str(file) for file in beside if file.is_file()))
@@ -108,7 +108,7 @@ def _table(path: Path) -> list[Item]:
             for column in ("subject", "session", "condition")
         )
         item = Item(
-            f"{file.stem}_{annotation}", _with_companions(file), subject, session, condition, annotation
+            f"{file.stem}_{annotation}", with_companions(file), subject, session, condition, annotation
         )
         if row.get("scores", "").lower() not in NO_VALUE:
             scores = require_file(path.parent / row["scores"])

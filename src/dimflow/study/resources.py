@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dimflow.study.jobs import Jobs
 from dimflow.study.views import files_of_source
@@ -34,6 +34,7 @@ COSTS = {
     "estimate": Cost(600, 2, 2, 0.2),
     "analyze": Cost(1000, 10, 10, 20),
 }
+GPU_RULES = ("embed", "layers")
 OTHER = Cost(1500, 0, 0)
 # Point-pair coordinates a minute, on one modest core.
 SEARCH_RATE = 5e11
@@ -81,3 +82,14 @@ class Demands:
             work = min(rows, dataset.queries or math.inf) * rows * columns
             total += cost.minutes_per_gb * size / 1e9 + cost.searches * work / SEARCH_RATE
         return math.ceil((2 + total) * 2 ** (attempt - 1))
+
+    def placement(self, rule: str) -> dict[str, int | str]:
+        """Only the jobs that run a model ask for a GPU. The others are too short to be worth its queue."""
+        cluster, on_gpu = self.jobs.config.cluster, rule in GPU_RULES and self.jobs.config.device != "cpu"
+        partition = (on_gpu and cluster.gpu_partition) or cluster.partition
+        wanted: dict[str, Any] = {
+            "slurm_account": cluster.account,
+            "slurm_partition": partition,
+            "gpu": int(on_gpu),
+        }
+        return {name: value for name, value in wanted.items() if value}

@@ -25,7 +25,8 @@ class Summary:
         self.captions = f"{self.results}/figures/captions.json"
         # Where files are kept and where they come from changes no result.
         self.portable_config = self.config.model_dump(
-            mode="json", exclude={"data_dir": True, "device": True, "sources": {"__all__": {"mirrors"}}}
+            mode="json",
+            exclude={"data_dir": True, "device": True, "cluster": True, "sources": {"__all__": {"mirrors"}}},
         )
 
     @cached_property

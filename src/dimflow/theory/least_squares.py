@@ -5,15 +5,15 @@ r . (p_i, 1) <= 0 < r . (q, 1), which is a separating hyperplane; the search sto
 """
 
 import numpy as np
-from numba import njit
 
 from dimflow.arrays import FloatArray, IntArray
+from dimflow.compiled import kernel
 
 FAST = {"reassoc", "contract"}
 INSIDE, OUTSIDE, UNDECIDED = 1, 0, -1
 
 
-@njit(nogil=True, cache=True, fastmath=FAST)
+@kernel(fastmath=FAST)
 def _remove_span(vector: FloatArray, basis: FloatArray, size: int, coefficients: FloatArray) -> float:
     """Gram-Schmidt, twice over so that a tiny remainder is still orthogonal. Returns the remainder's length."""
     coefficients[:size] = 0
@@ -28,7 +28,7 @@ def _remove_span(vector: FloatArray, basis: FloatArray, size: int, coefficients:
     return np.sqrt(np.sum(vector * vector))
 
 
-@njit(nogil=True, cache=True, fastmath=FAST, error_model="numpy")
+@kernel(fastmath=FAST, error_model="numpy")
 def _solve(
     lifted: FloatArray,
     target: FloatArray,
@@ -83,7 +83,7 @@ def _solve(
     return UNDECIDED
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def decide(
     lifted: FloatArray,
     targets: FloatArray,

@@ -11,7 +11,6 @@ from dimflow.study.jobs import Jobs
 def main(job: Job) -> None:
     config = json.loads(job["config"])
     gather(Jobs(config, Path(__file__).parent), config)
-    job.output.touch()
 
 
 run(main)

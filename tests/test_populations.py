@@ -62,9 +62,14 @@ def test_nwb_units_and_calcium(tmp_path, rng):
     for start, choice in (0.0, "left"), (1.0, "right"):
         file.add_trial(start, start + 0.5, choice=choice)
     plane = file.create_imaging_plane(
-        name="p", optical_channel=pynwb.ophys.OpticalChannel("c", "c", 500.0), description="p",
-        device=file.create_device("d"), excitation_lambda=900.0, indicator="GCaMP", location="V1",
-    )  # fmt: skip
+        name="p",
+        optical_channel=pynwb.ophys.OpticalChannel(name="c", description="c", emission_lambda=500.0),
+        description="p",
+        device=file.create_device("d"),
+        excitation_lambda=900.0,
+        indicator="GCaMP",
+        location="V1",
+    )
     module, regions, fluorescence = (
         file.create_processing_module("ophys", "o"),
         pynwb.ophys.ImageSegmentation(),

@@ -1,10 +1,17 @@
+rule stamp:
+    """A file named after all settings. A new one makes collect run, even once .snakemake/ has been deleted."""
+    output:
+        touch(SUMMARY.marker),
+    localrule: True
+
+
 rule collect:
     """Every estimate in one table, checked against the present settings."""
     input:
         inputs("collect"),
     output:
-        main=SUMMARY.marker,
-        tables=report(SUMMARY.collected, category="Estimates"),
+        main=report(SUMMARY.collected[0], category="Estimates"),
+        others=report(SUMMARY.collected[1:], category="Estimates"),
     log:
         log_of("collect"),
     conda:

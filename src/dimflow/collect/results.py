@@ -87,9 +87,7 @@ class Results:
 def _read(path: Path) -> pd.DataFrame:
     """Labels stay text, so that subject 007 and a condition called NA survive."""
     text = dict.fromkeys(LABELS, str)
-    table = pd.read_csv(
-        path, sep="\t", dtype=text, keep_default_na=False, na_values="", float_precision="round_trip"
-    )
+    table = pd.read_csv(path, sep="\t", dtype=text, keep_default_na=False, na_values="")
     table = table.fillna({"k": NO_K}).astype({"k": int}) if "k" in table else table
     return table.assign(**{name: table[name].fillna("").map(_label) for name in LABELS if name in table})
 

@@ -13,6 +13,23 @@ from dimflow.errors import InputError
 FIXED_POSITIONS = {"clip_vision_model", "vit", "siglip_vision_model"}
 
 
+class _LinearByConvolution(torch.nn.Linear):
+    """The same product as a 1 x 1 convolution, which torch gives to oneDNN: on AMD, twice as fast as MKL."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        column = values.reshape(1, -1, 1, self.in_features).permute(0, 3, 1, 2)
+        product = torch.nn.functional.conv2d(column, self.weight[..., None, None], self.bias)
+        return product.permute(0, 2, 3, 1).reshape(*values.shape[:-1], self.out_features)
+
+
+def _ready(network: Any, device: torch.device) -> Any:
+    if device.type == "cpu" and torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available():
+        for module in network.modules():
+            if type(module) is torch.nn.Linear:
+                module.__class__ = _LinearByConvolution
+    return network.eval().to(device)
+
+
 class ImageModel:
     def __init__(
         self, folder: Path, image_size: int | None, device: torch.device, half: bool = False
@@ -39,7 +56,7 @@ class ImageModel:
                     f"image_size is below the model's patch of {network.config.patch_size}. Raise it."
                 )
             rescale_processor(processor, image_size)
-        self.network, self.pixels = network.eval().to(device), PixelPipeline(processor, device)
+        self.network, self.pixels = _ready(network, device), PixelPipeline(processor, device)
         self.device, self.half = device, half
         resized = image_size is not None and network.config.model_type in FIXED_POSITIONS
         self.options = {"interpolate_pos_encoding": True} if resized else {}
@@ -57,7 +74,7 @@ class ImageModel:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             options = {"add_pooling_layer": False} if self.network.config.model_type == "vit" else {}
-            self.network = type(self.network)(self.network.config, **options).eval().to(self.device)
+            self.network = _ready(type(self.network)(self.network.config, **options), self.device)
 
     def embedding(self, output: Any) -> torch.Tensor:
         """CLIP's projection, else the pooled output, else (for ViT, whose pooler is untrained) the class token."""

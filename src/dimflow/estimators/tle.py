@@ -55,11 +55,12 @@ def _estimate(
     out: FloatArray,
 ) -> None:
     k_top = indices.shape[1]
-    offsets = np.empty((k_top, points.shape[1]), np.float32)
-    gram = np.empty((k_top, k_top), np.float32)
+    offsets = _aligned_zeros(-(-k_top // 12) * 12, -(-points.shape[1] // 16) * 16)
+    gram = np.empty((len(offsets), len(offsets)), np.float32)
     squares, log_sums = np.empty(k_top), np.empty(k_top)
     # Pairs lie in order of their outer member, so that those of each k are a prefix of one long row.
-    pairs = np.empty((5, k_top * (k_top - 1) // 2), np.float32)
+    # The last row is scratch space for the sum.
+    pairs = _aligned_zeros(6, -(-k_top * (k_top - 1) // 32) * 16)
     for slot in range(len(queries)):
         origin, neighbors, scale = points[queries[slot]], indices[slot], 1 / radii[slot]
         log_sum = 0.0
@@ -76,7 +77,7 @@ def _estimate(
             log_sum += np.log(square)
             squares[i], log_sums[i] = square, log_sum
         if not precomputed:
-            np.dot(offsets, offsets.T, gram)
+            _lower_gram(offsets, k_top, gram)
         _list_pairs(points, precomputed, origin, neighbors, scale, squares, gram, pairs)
         for column in range(len(ks)):
             k = ks[column]
@@ -87,6 +88,33 @@ def _estimate(
                 first += 1
             total += log_sums[k - 1] - (log_sums[first - 1] if first else 0.0) - (k - first) * np.log(r2)
             out[slot, column] = -2 * (2 * count + k - first) / total
+
+
+@kernel()
+def _aligned_zeros(rows: int, columns: int) -> FloatArray:
+    """Starting on a 64-byte line, so that no vector load straddles two."""
+    spare = np.zeros(rows * columns + 16, np.float32)
+    first = np.int64(-spare.ctypes.data % 64) // 4
+    return spare[first : first + rows * columns].reshape(rows, columns)
+
+
+@kernel(fastmath=FAST)
+def _lower_gram(rows: FloatArray, count: int, gram: FloatArray) -> None:
+    """In blocks of 4 x 3 products, which fit the registers. BLAS takes twice as long on matrices this small."""
+    for i in range(0, count, 4):
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        for j in range(0, i + 3, 3):
+            x, y, z = rows[j], rows[j + 1], rows[j + 2]
+            ax = ay = az = bx = by = bz = cx = cy = cz = dx = dy = dz = np.float32(0)
+            for at in range(len(a)):
+                ax, ay, az = ax + a[at] * x[at], ay + a[at] * y[at], az + a[at] * z[at]
+                bx, by, bz = bx + b[at] * x[at], by + b[at] * y[at], bz + b[at] * z[at]
+                cx, cy, cz = cx + c[at] * x[at], cy + c[at] * y[at], cz + c[at] * z[at]
+                dx, dy, dz = dx + d[at] * x[at], dy + d[at] * y[at], dz + d[at] * z[at]
+            gram[i, j], gram[i, j + 1], gram[i, j + 2] = ax, ay, az
+            gram[i + 1, j], gram[i + 1, j + 1], gram[i + 1, j + 2] = bx, by, bz
+            gram[i + 2, j], gram[i + 2, j + 1], gram[i + 2, j + 2] = cx, cy, cz
+            gram[i + 3, j], gram[i + 3, j + 1], gram[i + 3, j + 2] = dx, dy, dz
 
 
 @kernel(fastmath=FAST, error_model="numpy")
@@ -140,36 +168,29 @@ def _half_denominator(w2: float, gap: float, room: float) -> float:
 
 @kernel(fastmath=FAST, error_model="numpy")
 def _sum_pairs(pairs: FloatArray, length: int, r2: float) -> tuple[float, int]:
-    """The sum of log f over both orders of the first `length` pairs, and how many of those pairs count.
+    """The sum of log f over both orders of the first `length` pairs, and how many of those pairs count."""
+    v2s, z2s, outer, inner, gaps, terms = pairs[0], pairs[1], pairs[2], pairs[3], pairs[4], pairs[5]
+    unit, least, zero, one = np.float32(1) / r2, np.float32(DEGENERATE**2), np.float32(0), np.float32(1)
+    count = np.int32(0)
+    for pair in range(length):
+        v2, z2, gap = v2s[pair] * unit, z2s[pair] * unit, gaps[pair] * unit
+        room_i, room_j = max(r2 - outer[pair], zero) * unit, max(r2 - inner[pair], zero) * unit
+        below_i = _half_denominator(v2, gap, room_i) * _half_denominator(z2, gap, room_i)
+        below_j = _half_denominator(v2, -gap, room_j) * _half_denominator(z2, -gap, room_j)
+        counts, above = min(v2, z2) >= least, v2 * z2
+        terms[pair] = (above * above if counts else one) / (below_i * below_j if counts else one)
+        count = np.int32(count + counts)
+    return _log_product(terms[:length]), int(count)
 
-    Exponents are added and mantissas multiplied, which vectorises where a logarithm would not.
-    """
-    unit, least, zero = np.float32(1) / r2, np.float32(DEGENERATE**2), np.float32(0)
-    total, count = 0.0, 0
-    for start in range(0, length, TERMS_PER_LOG):
-        span = slice(start, min(start + TERMS_PER_LOG, length))
-        v2s, z2s, outer, inner, gaps = (
-            pairs[0, span],
-            pairs[1, span],
-            pairs[2, span],
-            pairs[3, span],
-            pairs[4, span],
-        )
-        mantissas, exponents, kept = 1.0, np.int32(0), np.int32(0)
-        for pair in range(len(v2s)):
-            v2, z2, gap = v2s[pair] * unit, z2s[pair] * unit, gaps[pair] * unit
-            room_i, room_j = max(r2 - outer[pair], zero) * unit, max(r2 - inner[pair], zero) * unit
-            below_i = _half_denominator(v2, gap, room_i) * _half_denominator(z2, gap, room_i)
-            below_j = _half_denominator(v2, -gap, room_j) * _half_denominator(z2, -gap, room_j)
-            counts = min(v2, z2) >= least
-            above = v2 * z2
-            term = (above * above if counts else np.float32(1)) / (
-                below_i * below_j if counts else np.float32(1)
-            )
-            bits = np.float32(term).view(np.int32)
-            mantissas *= np.float64(np.int32((bits & 0x007FFFFF) | 0x3F800000).view(np.float32))
-            exponents = np.int32(exponents + (bits >> 23) - 127)
-            kept = np.int32(kept + counts)
+
+@kernel(fastmath=FAST)
+def _log_product(terms: FloatArray) -> float:
+    """Exponents are added and mantissas multiplied, which vectorises where a logarithm would not."""
+    total = 0.0
+    for start in range(0, len(terms), TERMS_PER_LOG):
+        bits, mantissas, exponents = terms[start : start + TERMS_PER_LOG].view(np.int32), 1.0, np.int32(0)
+        for at in range(len(bits)):
+            mantissas *= np.float64(np.int32((bits[at] & 0x007FFFFF) | 0x3F800000).view(np.float32))
+            exponents = np.int32(exponents + (bits[at] >> 23) - 127)
         total += np.log(mantissas) + exponents * np.log(2.0)
-        count += int(kept)
-    return total, count
+    return total

@@ -36,7 +36,7 @@ def posterior(
 
 def pareto_line(logs: FloatArray) -> tuple[FloatArray, FloatArray]:
     """log mu against -log(1 - F(mu)), which lie on a line of slope d through the origin."""
-    return np.sort(logs), -np.log1p(-np.arange(len(logs)) / len(logs))
+    return np.sort(logs)[:-1], -np.log1p(-np.arange(1, len(logs)) / len(logs))
 
 
 def twonn(near: Neighborhoods) -> float:
@@ -50,5 +50,5 @@ def twonn_mle(near: Neighborhoods) -> float:
 
 
 def twonn_linear(near: Neighborhoods) -> float:
-    x, y = (values[: int(LINEAR_FIT_SHARE * len(values))] for values in pareto_line(log_ratios(near)))
+    x, y = (values[: int(LINEAR_FIT_SHARE * len(near.queries))] for values in pareto_line(log_ratios(near)))
     return float(x @ y / (x @ x))

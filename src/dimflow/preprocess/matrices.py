@@ -23,8 +23,8 @@ def read_frame(path: Path, sheet: str | None = None, decimal: str | None = None)
     with array_files.readable(path.suffix):
         if path.suffix.lower() == ".parquet":
             return _spread_lists(pd.read_parquet(path))
-        with pd.ExcelFile(path) as book:
-            sheets = [name for name in book.sheet_names if not book.parse(name, nrows=50, header=None).empty]
+        starts = pd.read_excel(path, None, header=None, nrows=50, engine="openpyxl")
+        sheets = [name for name, start in starts.items() if not start.empty]
         if sheet not in sheets and (sheet or len(sheets) != 1):
             raise InputError(f"it holds the sheets {', '.join(map(str, sheets))}. Choose one with 'key'.")
         return read_workbook(path, sheet or str(sheets[0]))

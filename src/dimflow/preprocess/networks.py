@@ -80,9 +80,15 @@ def train_network(task: str, rank: int | None = None, *, units: int = 128, seed:
     """Train on the 'perceptual' or 'context' task. Without a rank, the lowest that answers 95% of trials rightly."""
     if task not in INPUTS:
         raise InputError(f"unknown task '{task}'. {suggestion(task, INPUTS)}")
-    for tried in [rank] if rank else range(1, HIGHEST_RANK + 1):
-        if (network := _train(task, tried, units, seed)).accuracy >= GOOD_ENOUGH:
-            break
+    threads = torch.get_num_threads()
+    # These matrices are so small that threads only wait on one another.
+    torch.set_num_threads(1)
+    try:
+        for tried in [rank] if rank else range(1, HIGHEST_RANK + 1):
+            if (network := _train(task, tried, units, seed)).accuracy >= GOOD_ENOUGH:
+                break
+    finally:
+        torch.set_num_threads(threads)
     return network
 
 

@@ -44,7 +44,6 @@ def read_delimited(path: Path, decimal: str | None = None, needs_numbers: bool =
                 decimal=decimal,
                 skipinitialspace=True,
                 low_memory=False,
-                float_precision="round_trip",
                 dtype={
                     at: str for at, name in enumerate(names) if re.search("subject|participant", name.lower())
                 },
@@ -58,7 +57,7 @@ def read_delimited(path: Path, decimal: str | None = None, needs_numbers: bool =
 
 
 def read_workbook(path: Path, sheet: str) -> pd.DataFrame:
-    cells = pd.read_excel(path, sheet, header=None, dtype=object)
+    cells = pd.read_excel(path, sheet, header=None, dtype=object, engine="openpyxl")
     first, names = _header(
         [
             ["" if pd.isna(cell) else str(cell).strip() for cell in row]

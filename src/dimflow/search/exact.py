@@ -96,7 +96,7 @@ class _Search:
         threads: int,
     ) -> None:
         self.points, self.k, self.window, self.threads = points, int(k), int(window), threads
-        self.layout, self.n = arrange(points, rows, times), len(rows)
+        self.layout, self.n = arrange(points, rows, times, threads), len(rows)
         position_of_row = np.argsort(self.layout.rows)
         positions = position_of_row if queries is None else position_of_row[queries]
         # Queries run in leaf order, so that a block of them has the same leaves near it.
@@ -116,7 +116,7 @@ class _Search:
     def pairing_pays(self) -> bool:
         """Pairing halves the products; boxes do better wherever they rule out over half of the leaves."""
         n, d = self.n, self.points.shape[1]
-        if d < 16 or n <= 2 * PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS or not len(self.packed):
+        if d < 16 or n <= PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS or not len(self.packed):
             return False
         pilot = self._nominate_by_boxes(np.linspace(0, n - 1, 32).astype(np.int64))
         nominate.shortlist(pilot, 0, len(pilot.queries))

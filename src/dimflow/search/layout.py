@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray, slabs
+from dimflow.parallel import map_threaded
 from dimflow.search.distinct import signatures
 
 LEAF = 256
 BOX_AXES = 16
-SAMPLE = 1024
+SAMPLE = 512
 
 
 class Layout(NamedTuple):
@@ -27,20 +28,24 @@ class Layout(NamedTuple):
     center: FloatArray
 
 
-def arrange(points: FloatArray, chosen: IntArray, times: IntArray) -> Layout:
+def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int) -> Layout:
     """`chosen` are the rows to search, in rising order, and `times` go with them."""
     n, d = len(chosen), points.shape[1]
-    sample = points[chosen[:: max(1, n // SAMPLE)]].astype(np.float64)
-    center = np.median(sample[:: max(1, len(sample) // 64)], axis=0)
-    keys, sizes = signatures(points)
+    few = points[chosen[:: max(1, n // 16)]].astype(np.float64)
+    center, (keys, sizes) = np.median(few, axis=0), signatures(points)
     # No centred coordinate exceeds this. Where the data lies far from zero, the first bound is much too large.
     reach = sizes.max() + np.abs(center).max()
-    if reach > 1e3 * np.abs(sample - center).max():
+    if reach > 1e3 * np.abs(few - center).max():
         reach = max((points.max(axis=0) - center).max(), (center - points.min(axis=0)).max())
     scale = float(np.ldexp(1.0, -np.frexp(reach)[1]))
-    axes = _principal_axes((sample - center) * scale) * scale
 
-    projected = np.concatenate([(points[chosen[slab]] - center) @ axes for slab in slabs(n, 8 * d)])
+    # With only a few leaves in many dimensions, boxes would rule out less than they cost.
+    projected = np.zeros((n, 1))
+    if n > 8 * LEAF or d <= BOX_AXES:
+        axes = _principal_axes((points[chosen[:: max(1, n // SAMPLE)]] - center) * scale) * scale
+        projected = np.concatenate(
+            map_threaded(lambda slab: (points[chosen[slab]] - center) @ axes, slabs(n, 8 * d), threads)
+        )
     order = leaf_order(projected)
     rows, projected = chosen[order].astype(np.int64), projected[order]
     starts = np.arange(0, n, LEAF)

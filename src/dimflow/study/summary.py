@@ -4,6 +4,7 @@ import json
 import shutil
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from dimflow.estimators.catalog import ESTIMATORS
@@ -42,12 +43,12 @@ class Summary:
             if rule != "neighbors"
         ]
         settings += [code_hash(self.jobs.scripts / "neighbors.py"), repr(self.portable_config)]
-        return f"{self.results}/.verified/{digest(''.join(settings))}"
+        return f"{self.results}/.settings/{digest(''.join(settings))}"
 
     def discard_if_stale(self) -> None:
         """Called as a run starts, so that old statistics cannot outlast a failure and pass for new."""
-        if not (self.results / ".verified" / self.marker.rpartition("/")[2]).exists():
-            for folder in (".verified", "stats", "figures"):
+        if not Path(self.marker).exists():
+            for folder in (".settings", "stats", "figures"):
                 shutil.rmtree(self.results / folder, ignore_errors=True)
             for name in (*COLLECTED, "report.html"):
                 (self.results / name).unlink(missing_ok=True)
@@ -129,8 +130,8 @@ class Summary:
             self.jobs.path(rule, **where) for rule, where in self.jobs.stored_jobs() if rule == "estimate"
         ]
         # As text, so that the datasets keep their order.
-        settings = {"config": json.dumps(self.portable_config), "marker": self.marker}
-        return self._task("collect", settings, cells + list(chain(*self.records.values())), [])
+        settings = {"config": json.dumps(self.portable_config)}
+        return self._task("collect", settings, [self.marker, *cells, *chain(*self.records.values())], [])
 
     def stats(self) -> Task:
         settings = {

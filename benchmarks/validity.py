@@ -1,0 +1,69 @@
+"""How far the numbers can be trusted: coverage of the intervals, accuracy, and the error that queries add."""
+
+import inputs
+import numpy as np
+from scipy.signal import lfilter
+from timing import Rows
+
+import dimflow
+from dimflow.preprocess.synthetic import generate
+
+REPEATS, N = 200, 600
+NAMES = ["mle", "mom", "tle", "twonn", "gride"]
+
+
+def coverage() -> Rows:
+    random = np.random.default_rng(0)
+    shapes = [("swiss_roll", 2), ("torus", 3), ("sphere", 5), ("cube", 10), ("gaussian", 20)]
+    draws = {
+        f"{shape}, d = {d}": lambda shape=shape, d=d: generate(shape, N, d, None, 0, random)
+        for shape, d in shapes
+    }
+    draws["Student's t, d = 4"] = lambda: random.standard_t(3, (N, 4))
+    draws["AR(1), rho = 0.9, d = 6, in blocks"] = lambda: lfilter(
+        [1], [1, -0.9], random.normal(size=(5 * N + 100, 6)), axis=0
+    )[100:]
+    rows = []
+    for name, draw in draws.items():
+        options = {"temporal": "auto", "stride": 3} if name.startswith("AR") else {}
+        tables = [
+            dimflow.estimate(draw(), NAMES, 20, interval=True, seed=seed, **options)
+            for seed in range(REPEATS)
+        ]
+        ids, lows, highs = (
+            np.array([table[column] for table in tables]) for column in ("id", "ci_low", "ci_high")
+        )
+        covered = ((lows <= ids.mean(axis=0)) & (ids.mean(axis=0) <= highs)).mean(axis=0)
+        rows.append(
+            {"Distribution": name}
+            | {estimator: f"{share:.1%}" for estimator, share in zip(NAMES, covered, strict=True)}
+        )
+    return rows
+
+
+def queries() -> Rows:
+    rows = []
+    for name, points in ("EEG, 75,000 x 61", inputs.eeg()), ("EEG, another subject", inputs.other_eeg()):
+        local = {estimator: dimflow.local_estimates(points, estimator, 20) for estimator in NAMES[:3]}
+        for count in 2000, 5000:
+            errors = {
+                estimator: values.std() / values.mean() * np.sqrt(1 / count - 1 / len(values))
+                for estimator, values in local.items()
+            }
+            rows.append(
+                {"Input": name, "Queries": f"{count:,}"}
+                | {estimator: f"{error:.2%}" for estimator, error in errors.items()}
+            )
+    return rows
+
+
+def accuracy() -> Rows:
+    rows = []
+    for estimator, own in dimflow.estimator_accuracy().groupby("estimator", sort=False):
+        shapes = own.groupby(["manifold", "dimension"], sort=False)["id"]
+        cells = {
+            f"{shape} {d}": " / ".join(f"{value:.1f}".replace("nan", "-") for value in ids)
+            for (shape, d), ids in shapes
+        }
+        rows.append({"Estimator": f"`{estimator}`"} | cells | {"Seconds": f"{own['seconds'].median():.2g}"})
+    return rows

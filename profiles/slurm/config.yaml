@@ -8,11 +8,13 @@ keep-going: true
 # Without accounting, the plugin's default (sacct) would wait for ever.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
+# Tidying them away also removes the log folders of jobs that are still queued, which then fail to start.
+slurm-keep-successful-logs: true
 
-# No job gets more cores than this. The members of a group that need more take turns, which adds up their
-# times rather than their memory and GPUs.
-cores: 4
-local-cores: 4
+# No job gets more cores than this, which fits any node; raise it with --cores. The members of a group
+# take turns within it, which adds up their times rather than their memory.
+cores: 2
+local-cores: 2
 
 # A submission costs seconds, and many jobs take less, so those go in batches.
 groups:

@@ -16,26 +16,30 @@ USUAL_COLUMNS = {"images": 512, "audio": 200}
 
 
 class Cost(NamedTuple):
-    """Megabytes to start with, then for each megabyte of points; likewise minutes, and searches' worth of time."""
-
     start_mb: int
+    # Of the input, held at once.
     copies: float
+    start_minutes: float
     minutes_per_gb: float
+    # Exact searches that the job amounts to.
     searches: float = 0
 
 
 COSTS = {
-    "read_images": Cost(600, 1, 2),
-    "preprocess": Cost(800, 4, 5),
-    "embed": Cost(3000, 1, 150),
-    "layers": Cost(4000, 1, 500, 30),
-    "timescale": Cost(600, 3, 2),
-    "neighbors": Cost(600, 8, 2, 1),
-    "estimate": Cost(600, 2, 2, 0.2),
-    "analyze": Cost(1000, 10, 10, 20),
+    "simulate": Cost(600, 2, 0.5, 1),
+    "read_images": Cost(600, 1, 2, 2),
+    "preprocess": Cost(800, 3, 0.5, 5),
+    "embed": Cost(3000, 0.5, 5, 0),
+    "layers": Cost(4000, 0.5, 10, 0, 30),
+    "timescale": Cost(600, 2, 0.5, 2),
+    "neighbors": Cost(600, 6, 0.5, 2, 1),
+    "estimate": Cost(600, 2, 0.5, 0.3, 0.02),
+    "analyze": Cost(1000, 8, 3, 2, 10),
 }
 GPU_RULES = ("embed", "layers")
-OTHER = Cost(1500, 0, 0)
+OTHER = Cost(1500, 0, 10, 0)
+# Slow enough for a job that was promised a GPU and has to do without.
+IMAGES_PER_MINUTE = 600
 # Point-pair coordinates a minute, on one modest core.
 SEARCH_RATE = 5e11
 
@@ -73,15 +77,16 @@ class Demands:
         )
 
     def minutes(self, rule: str, wildcards: Mapping[str, str], attempt: int) -> int:
-        if rule not in COSTS:
-            return 20 * attempt
-        cost, dataset = COSTS[rule], self.jobs.views[wildcards["dataset"]].dataset
-        columns, total = USUAL_COLUMNS.get(dataset.kind, 64), 0.0
+        cost = COSTS.get(rule, OTHER)
+        total = cost.start_minutes
         for size in self._of(wildcards):
+            dataset = self.jobs.views[wildcards["dataset"]].dataset
+            columns = USUAL_COLUMNS.get(dataset.kind, 64)
             rows = min(size / 4 / columns, dataset.samples or math.inf)
             work = min(rows, dataset.queries or math.inf) * rows * columns
             total += cost.minutes_per_gb * size / 1e9 + cost.searches * work / SEARCH_RATE
-        return math.ceil((2 + total) * 2 ** (attempt - 1))
+            total += rows / IMAGES_PER_MINUTE * (rule in GPU_RULES)
+        return math.ceil(total * 2 ** (attempt - 1))
 
     def placement(self, rule: str) -> dict[str, int | str]:
         """Only the jobs that run a model ask for a GPU. The others are too short to be worth its queue."""

@@ -1,6 +1,6 @@
 """Run the benchmarks, and write their tables into docs/.
 
-    python benchmarks/run.py              every section that this machine can run, but for large_cohort
+    python benchmarks/run.py              every section that this machine can run
     python benchmarks/run.py sweep hull   only those
 
 A section fails if the answers that it compares disagree.
@@ -51,10 +51,6 @@ def run(section: str) -> None:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - SECTIONS.keys():
         sys.exit(f"Unknown section {min(unknown)}. Choose from: {', '.join(SECTIONS)}.")
-    usual = [
-        name
-        for name in SECTIONS
-        if name != "large_cohort" and (shutil.which("nvidia-smi") or not name.startswith("gpu"))
-    ]
+    usual = [name for name in SECTIONS if shutil.which("nvidia-smi") or not name.startswith("gpu")]
     for name in sys.argv[1:] or usual:
         run(name)

@@ -1,6 +1,8 @@
 """The paper's configs, and a small simulated copy of each source served in its publisher's layout."""
 
 import json
+import math
+from collections import Counter
 from html.parser import HTMLParser
 
 import numpy as np
@@ -21,6 +23,7 @@ from made_up import (
 from running import ROOT
 
 from dimflow.study.jobs import Jobs
+from dimflow.study.resources import Demands
 
 HOSTILE = '=1+1<script>alert("$x$")</script>'
 
@@ -48,6 +51,21 @@ def test_what_the_configs_select():
     _, sizes = downloads("paper-laptop.yaml")
     longest_eegmmidb_run, clip = 2_600_000, 605_300_000
     assert sum(size or longest_eegmmidb_run for size in sizes.values()) + clip < 3e9
+
+
+def test_the_whole_paper_takes_under_300_submissions():
+    jobs, _ = downloads("paper.yaml")
+    profile, demands = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()), Demands(jobs)
+    counts = Counter()
+    for rule, where in jobs.stored_jobs():
+        small = rule in ("estimate", "analyze") and not demands.is_large(where["dataset"])
+        # A timescale goes with its preprocessing, and the other two run on the login node.
+        if rule not in ("timescale", "plan", "index"):
+            counts[rule if small else profile["groups"].get(rule)] += 1
+    submissions = 1 + sum(
+        math.ceil(count / profile["group-components"].get(group, 1)) for group, count in counts.items()
+    )
+    assert 100 < submissions < 300
 
 
 def publish(root, rng):

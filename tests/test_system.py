@@ -8,9 +8,8 @@ import sys
 
 import pandas as pd
 import pytest
-import yaml
 from made_up import write_cohort, write_idx, write_manifest
-from running import ROOT, Study
+from running import ROOT
 
 pytestmark = pytest.mark.system
 SLURM = ["--profile", ROOT / "profiles" / "slurm"]
@@ -94,12 +93,3 @@ def test_a_study_on_slurm_equals_a_local_run(study, cluster, tiny_clip, rng):
     study.run()
     for name, table in tables.items():
         pd.testing.assert_frame_equal(table, study.table(name))
-
-
-def test_the_whole_paper_takes_under_300_submissions(tmp_path, cluster):
-    study = Study(tmp_path)
-    study.config = yaml.safe_load((ROOT / "config" / "paper.yaml").read_text())
-    lines = call(*cluster, *study.command(*SLURM, "--dry-run"), cwd=tmp_path).splitlines()
-    submissions = [line for line in lines if line.startswith(("Group job", "group job", "rule "))]
-    print(len(submissions), "submissions")
-    assert 50 < len(submissions) < 300

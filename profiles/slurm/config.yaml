@@ -17,12 +17,13 @@ cores: 2
 local-cores: 2
 
 # A submission costs seconds, and many jobs take less, so those go in batches.
+# The rules themselves put the estimates and analyses of small datasets in groups of those names.
 groups:
   simulate: read
+  read_images: read
   preprocess: read
   timescale: read
   neighbors: search
-  estimate: estimate
   collect: summarize
   stats: summarize
   plots: summarize
@@ -31,3 +32,4 @@ group-components:
   read: 32
   search: 40
   estimate: 30
+  analyze: 8

@@ -6,6 +6,8 @@ rule analyze:
         **outputs("analyze"),
     log:
         log_of("analyze", "analysis", "dataset", "representation"),
+    group:
+        batch("analyze")
     conda:
         ENVIRONMENT
     threads: analysis_threads

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
+from snakemake.utils import available_cpu_count
 
 from dimflow.errors import InputError
 from dimflow.estimators.catalog import ESTIMATORS
@@ -20,6 +21,10 @@ ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 # `configfile:` would merge the demo's datasets into a user's study.
 if not workflow.overwrite_configfiles and "datasets" not in config:
     config = load_configfile(ROOT / "config" / "config.yaml") | config
+
+# Set in the default profile, this would overrule the cluster's.
+if workflow.resource_settings.cores is None:
+    workflow.resource_settings.cores = workflow.global_resources["_cores"] = available_cpu_count()
 
 try:
     JOBS = Jobs(config, ROOT / "scripts")
@@ -87,6 +92,22 @@ def params(rule):
     }
 
 
+def stored_files(dataset):
+    """A time series' searches are named only once its plan is made, which keeps the first graph small."""
+
+    def files(wildcards):
+        if dataset and JOBS.views[dataset].temporal:
+            checkpoints.plan.get(dataset=dataset)
+        return SUMMARY.stored_files[dataset]
+
+    return files
+
+
+def batch(name):
+    """On a cluster, small jobs share a submission."""
+    return lambda wildcards: None if DEMANDS.is_large(wildcards.dataset) else name
+
+
 def resources(rule):
     """Each retry gets twice as much."""
     return DEMANDS.placement(rule) | {
@@ -102,12 +123,12 @@ def search_threads(wildcards):
 
 def estimate_threads(wildcards):
     """Only TLE is heavy enough to use several, and then only where there is much to do."""
-    return 4 if wildcards.estimator == "tle" and len(JOBS.views[wildcards.dataset].items) > 50 else 1
+    return 4 if wildcards.estimator == "tle" and DEMANDS.is_large(wildcards.dataset) else 1
 
 
 def analysis_threads(wildcards):
     """Hidalgo runs its chains side by side, and a large cohort is one long job."""
-    return 4 if wildcards.analysis == "hidalgo" or len(JOBS.views[wildcards.dataset].items) > 50 else 1
+    return 4 if wildcards.analysis == "hidalgo" or DEMANDS.is_large(wildcards.dataset) else 1
 
 
 def announce_report():

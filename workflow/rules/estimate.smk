@@ -6,6 +6,8 @@ rule estimate:
         **outputs("estimate"),
     log:
         log_of("estimate", "dataset", "representation", "estimator", "k"),
+    group:
+        batch("estimate")
     conda:
         ENVIRONMENT
     threads: estimate_threads

@@ -92,7 +92,7 @@ class Jobs:
         return getattr(self, rule)(**wildcards)
 
     def waits_for_plan(self, rule: str, wildcards: Mapping[str, str]) -> bool:
-        return rule == "neighbors" and bool(self.views[wildcards["dataset"]].temporal)
+        return rule in ("neighbors", "index") and bool(self.views[wildcards["dataset"]].temporal)
 
     def path(self, rule: str, **wildcards: Any) -> str:
         return f"{self.results}/{PATHS[rule].format(**wildcards)}"

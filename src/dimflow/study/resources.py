@@ -69,6 +69,10 @@ class Demands:
         sizes = self._sizes(wildcards["dataset"]) if "dataset" in wildcards else {}
         return [sizes[wildcards["item"]]] if "item" in wildcards else list(sizes.values())
 
+    def is_large(self, dataset: str) -> bool:
+        """Whether a job that loops over the dataset's items is worth threads, and a submission, of its own."""
+        return len(self.jobs.views[dataset].items) > 50
+
     def memory_mb(self, rule: str, wildcards: Mapping[str, str], attempt: int) -> int:
         cost = COSTS.get(rule, OTHER)
         return math.ceil(

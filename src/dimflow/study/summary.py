@@ -53,8 +53,13 @@ class Summary:
             for name in (*COLLECTED, "report.html"):
                 (self.results / name).unlink(missing_ok=True)
 
-    def stored_files(self) -> list[str]:
-        return [self.jobs.path(rule, **where) for rule, where in self.jobs.stored_jobs()]
+    @cached_property
+    def stored_files(self) -> dict[str, list[str]]:
+        """By dataset; experiments come under ''."""
+        files: dict[str, list[str]] = {}
+        for rule, where in self.jobs.stored_jobs():
+            files.setdefault(where.get("dataset", ""), []).append(self.jobs.path(rule, **where))
+        return files
 
     @cached_property
     def records(self) -> dict[str, list[str]]:

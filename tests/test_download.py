@@ -109,3 +109,11 @@ def test_in_the_workflow(study, server, rng):
     study.config["datasets"]["digits"]["samples"] = 150
     assert by_rule(study.estimate())["read_images"] == 1
     assert len(server.requests) == 1
+
+
+def test_a_model_that_the_hub_lacks_is_named_before_any_embedding(study, server):
+    study.environment = {"HF_ENDPOINT": server.url}
+    study.config["models"] = {"m": {"source": "nobody/no-model"}}
+    study.config["datasets"] = {"d": {"kind": "images", "source": "sklearn_digits", "models": "m"}}
+    assert not [job for job in study.estimate(fails=True) if job.startswith("embed")]
+    assert "models.m: nobody/no-model (revision main) could not be downloaded" in study.output

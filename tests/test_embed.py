@@ -155,3 +155,12 @@ def test_layers(tiny_clip, rng):
     )
     assert table["untrained", "all", "output"] != table["trained", "all", "output"]
     assert set(table.index.get_level_values("class")) == {"all", "0", "1"}
+
+
+def test_float16_is_kept_only_where_it_matches(tiny_clip):
+    images, model = photographs(40, 40), ImageModel(tiny_clip, None, DEVICE, half=True)
+    embed_images(model, images)
+    assert model.half
+    model.network.visual_projection.weight.data *= 1e6
+    assert np.isfinite(embed_images(model, images)).all()
+    assert not model.half

@@ -147,3 +147,8 @@ def test_tables_and_tensors(cloud):
         UserWarning, match="'serial' .it numbers the rows., 'Label' .by its name., 'site' .not numbers"
     ):
         np.testing.assert_array_equal(ids(frame), ids(cloud))
+
+
+def test_one_large_column_does_not_make_repeats_of_distinct_rows(cloud):
+    with_offset = np.column_stack([cloud, np.full(600, 1e9)]).astype(np.float32)
+    np.testing.assert_allclose(ids(with_offset), ids(cloud), rtol=1e-5)

@@ -2,10 +2,12 @@
 
 import json
 import math
+import shutil
 from collections import Counter
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 import yaml
@@ -186,3 +188,38 @@ def test_from_download_to_verdicts(study, server, rng, tiny_clip):
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert f"'{HOSTILE}" in set(estimates["condition"])
     assert study.run() == set()
+
+
+def test_the_published_sidecars_with_simulated_signals(study, shared):
+    eeg, ieeg = (
+        shutil.copytree(
+            shared / "data" / f"{name}_sidecars", study.folder / name, copy_function=shutil.copyfile
+        )
+        for name in ("ds004148", "ds004551")
+    )
+    for folder in eeg, ieeg:
+        for path in folder.rglob("*"):
+            path.chmod(0o755)
+    for number, header in enumerate(sorted(eeg.rglob("*task-eyes*.vhdr"))):
+        published = header.read_bytes()
+        write_brainvision(
+            header.with_suffix(""), microvolts(number, 5, 500, 61), range(61), cut_bytes=50 * number
+        )
+        header.write_bytes(published)
+    [sidecar] = ieeg.glob("sub-056/ses-02/ieeg/*channels.tsv")
+    names = [f"POL {name}" for name in pd.read_csv(sidecar, sep="\t")["name"]] + ["POL E"]
+    write_edf(
+        sidecar.with_name(sidecar.name.replace("channels.tsv", "ieeg.edf")),
+        microvolts(0, 5, 1000, len(names)),
+        1000,
+        names,
+    )
+    study.config["datasets"] = {
+        "eeg": {"kind": "recordings", "path": "ds004148", "tasks": ["eyes*"], "temporal": "none"},
+        "ieeg": {"kind": "recordings", "path": "ds004551"},
+    }
+    study.estimate()
+    assert study.table().groupby("dataset")["ambient_dim"].agg(list).to_dict() == {
+        "eeg": [61] * 6,
+        "ieeg": [116],
+    }

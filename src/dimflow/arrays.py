@@ -33,6 +33,11 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
+def require_within_limit(values: float, what: str, remedy: str) -> None:
+    if values > MOST_VALUES:
+        raise InputError(f"{what} has {values:,.0f} values, over the limit of {MOST_VALUES:,}. {remedy}")
+
+
 def as_points(data: ArrayLike) -> FloatArray:
     """A finite float32 or float64 matrix with one point a row. Copies only where it must."""
     if np.ma.is_masked(data):
@@ -43,8 +48,7 @@ def as_points(data: ArrayLike) -> FloatArray:
             f"expected a matrix of samples x features, but got shape {matrix.shape}. "
             "Reshape it to one row for each sample."
         )
-    if matrix.size > MOST_VALUES:
-        raise InputError(f"the matrix has over {MOST_VALUES:,} values, the limit. Use a subset of its rows.")
+    require_within_limit(matrix.size, "the matrix", "Use a subset of its rows.")
     if matrix.dtype.kind not in "biufO":
         raise InputError(f"the values are {matrix.dtype}, not real numbers. Pass numeric columns only.")
     try:

@@ -6,16 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from dimflow.bundle import workflow_root
 from dimflow.errors import InputError, located
 from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, ESTIMATORS
 
 CONFIG = Path("config.yaml")
-
-
-def workflow_root() -> Path:
-    """Inside an installed wheel, or else the checkout."""
-    bundled = Path(__file__).with_name("bundled")
-    return bundled if bundled.is_dir() else Path(__file__).parents[2]
 
 
 def _parser() -> argparse.ArgumentParser:

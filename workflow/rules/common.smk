@@ -7,6 +7,7 @@ from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import available_cpu_count
 
+from dimflow.bundle import workflow_root
 from dimflow.errors import InputError
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
@@ -15,7 +16,7 @@ from dimflow.study.jobs import Jobs
 from dimflow.study.resources import Demands
 from dimflow.study.summary import Summary
 
-ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent
+ROOT = workflow_root()
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 
 # `configfile:` would merge the demo's datasets into a user's study.

@@ -13,8 +13,8 @@ from dimflow.estimators.run import dimensions
 from dimflow.search.sample import Sample
 
 Cell = tuple[str, int | None]
-# Distances x points that one request may ask for, in all: about a day of one core.
-MOST_WORK = 3e15
+# Distances x points that one request may ask for, in all: some hours of one core.
+MOST_WORK = 1e15
 
 
 def _several(name: str, value: Any) -> list[Any]:

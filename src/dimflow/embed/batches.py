@@ -30,6 +30,7 @@ def embed_images(model: ImageModel, images: Images, shards: Path | None = None) 
     Repeated images are embedded once, so that rounding cannot make near-twins of them.
     """
     distinct, copy_of = np.unique(first_copies(images), return_inverse=True)
+    model.check_precision(model.pixels(images[distinct[:: max(1, len(distinct) // 32)]]))
     parts = []
     with tqdm(total=len(distinct), unit="image", mininterval=2) as progress:
         for shard in runs(len(distinct), SHARD):

@@ -9,6 +9,7 @@ import transformers
 from dimflow.embed.pixels import PixelPipeline, rescale_processor
 from dimflow.errors import InputError
 
+LEAST_COSINE = 0.99995
 # These have learnt positions, and must be told to interpolate them for another image size.
 FIXED_POSITIONS = {"clip_vision_model", "vit", "siglip_vision_model"}
 
@@ -68,6 +69,12 @@ class ImageModel:
     def embed(self, pixels: torch.Tensor) -> torch.Tensor:
         # A copy, since a class token would otherwise keep every other token in memory.
         return self.embedding(self.forward(pixels)).clone()
+
+    def check_precision(self, pixels: torch.Tensor) -> None:
+        """Keep float16 only if, on these images, it matches float32. Some models overflow in it."""
+        if self.half:
+            quick, self.half = self.embed(pixels), False
+            self.half = bool(torch.cosine_similarity(quick, self.embed(pixels)).min() >= LEAST_COSINE)
 
     def forget(self, seed: int) -> None:
         """Replace the weights with those that training would start from."""

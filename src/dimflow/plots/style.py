@@ -94,5 +94,7 @@ def blank(title: str, reason: str) -> Drawing:
 
 def save(drawing: Drawing, folder: Path, name: str) -> None:
     drawing.figure.savefig(folder / f"{name}.png", dpi=DOTS_PER_INCH)
+    # The PDF keeps the layout just made; solving it again is slow, and can fail.
+    drawing.figure.set_layout_engine("none")
     drawing.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
     save_table(drawing.table, folder / f"{name}.tsv")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dimflow.arrays import MOST_VALUES
+from dimflow.arrays import require_within_limit
 from dimflow.errors import InputError
 
 # For each array: its shape, and how to load it.
@@ -122,9 +122,6 @@ def read_arrays(path: Path, keys: list[str], others: list[str] | None = None) ->
         for key in [*keys, *(others or [])]:
             if (name := key.lstrip("/")) not in contents:
                 raise InputError(f"it has no array '{key}', but these: {listing}. Correct the name.")
-            if np.prod(contents[name][0], dtype=float) > MOST_VALUES:
-                raise InputError(
-                    f"{key} has over {MOST_VALUES:,} values, the limit. Save a subset of its rows."
-                )
+            require_within_limit(np.prod(contents[name][0], dtype=float), key, "Save a subset of its rows.")
             arrays[name] = np.asarray(contents[name][1]())
     return arrays

@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 from scipy.signal import resample_poly
 
-from dimflow.arrays import FloatArray, IntArray
+from dimflow.arrays import FloatArray, IntArray, require_within_limit
 from dimflow.errors import InputError
 from dimflow.preprocess.spans import spans_of, stalled
 from dimflow.preprocess.synthetic import zscore_rows
@@ -18,8 +18,9 @@ SILENCE_SECONDS = 0.002
 def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float, float]:
     """A clip in mono at `rate`, without its digital silence; then the seconds of silence and of the whole."""
     try:
+        about = soundfile.info(path)
+        require_within_limit(about.frames * about.channels, str(path), "Cut it into shorter clips.")
         sound, recorded_rate = soundfile.read(path, dtype="float32", always_2d=True)
-        details = soundfile.info(path).extra_info
     except soundfile.LibsndfileError as error:
         raise InputError(
             f"{path} is damaged, or is not WAV, FLAC or OGG ({error.error_string}). Copy it again."
@@ -27,7 +28,7 @@ def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float, 
     # libsndfile reads a cut WAV without complaint, and only logs that its data chunk is short.
     cut = any(
         line.startswith("data") and "should be" in line and "4294967295" not in line
-        for line in details.split("\n")
+        for line in about.extra_info.split("\n")
     )
     if cut or len(sound) == 0:
         raise InputError(f"{path} is truncated. Download or copy it again.")

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from dimflow.arrays import ImageArray, IntArray
+from dimflow.arrays import ImageArray, IntArray, require_within_limit
 from dimflow.errors import InputError
 
 # The members that hold each split, in CIFAR-10, CIFAR-100 and STL-10.
@@ -52,19 +52,21 @@ def read_image_files(files: list[Path], split: str) -> Labelled:
 
 
 def _read_idx(path: Path) -> np.ndarray:
-    data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
-    if len(data) < 4 or data[:2] != b"\0\0" or data[2] not in IDX_TYPES:
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        magic = file.read(4)
+        if len(magic) < 4 or magic[:2] != b"\0\0" or magic[2] not in IDX_TYPES:
+            raise InputError(
+                f"{path} is not an IDX, CIFAR or STL-10 binary file. See docs/inputs.md for the formats."
+            )
+        shape, dtype = [int.from_bytes(file.read(4)) for _ in range(magic[3])], np.dtype(IDX_TYPES[magic[2]])
+        require_within_limit(math.prod(shape), str(path), "Use a smaller file.")
+        data = file.read((expected := math.prod(shape) * dtype.itemsize) + 1)
+    if len(data) != expected:
         raise InputError(
-            f"{path} is not an IDX, CIFAR or STL-10 binary file. See config/README.md for the formats."
-        )
-    start, dtype = 4 + 4 * data[3], np.dtype(IDX_TYPES[data[2]])
-    shape = [int.from_bytes(data[at : at + 4]) for at in range(4, start, 4)]
-    if len(data) != (expected := start + math.prod(shape) * dtype.itemsize):
-        raise InputError(
-            f"{path} is truncated or damaged: its header promises {expected} bytes, but it has {len(data)}. "
+            f"{path} is truncated or damaged: its header promises {expected} bytes of data, but it has {len(data)}. "
             "Download or copy it again."
         )
-    return np.frombuffer(data, dtype, offset=start).reshape(shape)
+    return np.frombuffer(data, dtype).reshape(shape)
 
 
 def _archive_members(path: Path, split: str) -> dict[str, bytes]:
@@ -74,6 +76,7 @@ def _archive_members(path: Path, split: str) -> dict[str, bytes]:
             name = PurePosixPath(member.name).name
             others |= {other for other, pattern in SPLIT_MEMBERS.items() if re.fullmatch(pattern, name)}
             if member.isfile() and re.fullmatch(SPLIT_MEMBERS[split], name):
+                require_within_limit(member.size, name, "Use a smaller file.")
                 file = archive.extractfile(member)
                 assert file is not None
                 members[name] = file.read()

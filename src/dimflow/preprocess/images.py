@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from dimflow.arrays import MOST_VALUES, FloatArray, ImageArray, IntArray, runs
+from dimflow.arrays import FloatArray, ImageArray, IntArray, require_within_limit, runs
 from dimflow.errors import InputError
 from dimflow.parallel import map_threaded
 from dimflow.preprocess.image_folders import ImageFiles, to_bytes
@@ -91,10 +91,7 @@ def pixels(images: Images, size: list[int] | str) -> FloatArray:
     if not isinstance(size, str):
         return shrink_to_grey(images, size).reshape(len(images), -1).astype(np.float32)
     first = images[0]
-    if len(images) * first.size > MOST_VALUES:
-        raise InputError(
-            f"at their own size the images hold over {MOST_VALUES:,} values, the limit. Set 'raw_size'."
-        )
+    require_within_limit(len(images) * first.size, "the set at its own size", "Set 'raw_size'.")
     points = np.empty((len(images), first.size), np.float32)
     for point, image in zip(points, images, strict=True):
         if image.shape != first.shape:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import mne
 import numpy as np
 
-from dimflow.arrays import FloatArray, slabs
+from dimflow.arrays import FloatArray, require_within_limit, slabs
 from dimflow.errors import InputError
 from dimflow.preprocess.channels import unusable_channels
 from dimflow.preprocess.edf import gap_times
@@ -91,6 +91,7 @@ def from_raw(
     if not picks:
         raise InputError("no channel is a usable brain channel. Check the channel types and bad marks.")
     length = raw.n_times if duration is None else min(raw.n_times, round(duration * rate))
+    require_within_limit(len(picks) * float(length), "the recording", "Set 'duration'.")
     data, unchanged = np.empty((len(picks), length), np.float32), np.zeros(length - 1, bool)
     for slab in slabs(length, max(1, len(picks) // 4)):
         start = max(slab.start - 1, 0)

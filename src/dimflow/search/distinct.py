@@ -15,12 +15,8 @@ def first_occurrences(points: FloatArray) -> IntArray:
     points = read_only(points)
     keys, sizes = signatures(points)
     order = np.argsort(keys, kind="stable")
-    # The second term is the rounding of the stored values, which grows with their distance from zero.
-    tolerances = np.maximum(
-        ROUNDING_SHARE[points.dtype.name] * _spacing(points, keys, order),
-        2 * float(np.finfo(points.dtype).eps) * sizes,
-    )
-    leaders = _group(points, order, keys, tolerances)
+    negligible = ROUNDING_SHARE[points.dtype.name] * _spacing(points, keys, order)
+    leaders = _group(points, order, keys, sizes, negligible, 2 * float(np.finfo(points.dtype).eps))
     first = np.arange(len(points))
     np.minimum.at(first, leaders, np.arange(len(points)))
     return first[leaders]
@@ -64,22 +60,32 @@ def _project(points: FloatArray, direction: FloatArray) -> tuple[FloatArray, Flo
 
 
 @kernel()
-def _group(points: FloatArray, order: IntArray, keys: FloatArray, tolerances: FloatArray) -> IntArray:
-    """Walk the rows by key, comparing each with the few leaders whose keys are close enough."""
+def _group(
+    points: FloatArray,
+    order: IntArray,
+    keys: FloatArray,
+    sizes: FloatArray,
+    negligible: float,
+    last_places: float,
+) -> IntArray:
+    """Walk the rows by key, comparing each with the few leaders whose keys are close enough.
+
+    Two values are equal if their difference is negligible, or lies in the last places of their own size.
+    """
     leaders = np.empty(len(order), np.int64)
     seen = np.empty(len(order), np.int64)
     count = 0
     for row in order:
-        tolerance = tolerances[row]
         leaders[row] = row
         for slot in range(count - 1, -1, -1):
             other = seen[slot]
-            if keys[row] - keys[other] > 2 * tolerance:
+            if keys[row] - keys[other] > 2 * max(negligible, last_places * sizes[row]):
                 break
-            column = 0
-            while column < points.shape[1] and abs(points[row, column] - points[other, column]) <= tolerance:
-                column += 1
-            if column == points.shape[1]:
+            for column in range(points.shape[1]):
+                value = points[row, column]
+                if abs(value - points[other, column]) > max(negligible, last_places * abs(value)):
+                    break
+            else:
                 leaders[row] = other
                 break
         if leaders[row] == row:

@@ -14,7 +14,7 @@ TITLES = {"ieeg": "iEEG", "eeg": "EEG"}
 def draw(results: Results) -> Drawing:
     rows = results.table("table1")
     signals = list(rows["signal"].unique())
-    figure, axes = panels(max(1, len(signals)), 3, height=2.1)
+    figure, axes = panels(max(1, len(signals)), 3, height=2.3)
     for panel, signal in zip(axes, signals, strict=False):
         shown = rows[rows["signal"] == signal]
         colour = colours(results.datasets[name]["origin"] for name in shown["dataset"])

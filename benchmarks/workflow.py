@@ -79,7 +79,7 @@ def _run_in_process(job: tuple[str, str, str]) -> None:
 
 
 def large_cohort() -> Rows:
-    """To save half an hour, its 4,600 small jobs share two processes, and Snakemake learns of them by --touch."""
+    """To save time, its 4,600 small jobs share two processes, and Snakemake learns of them by --touch."""
     from dimflow.study.jobs import Jobs
 
     simulation = {

@@ -50,7 +50,8 @@ def seconds(value: float) -> str:
 
 
 def against(ratio: float, target: float) -> dict[str, str]:
-    return {"Ratio": f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.3g}x", "Target": f"{target:g}x, {'met' if ratio >= target else '**missed**'}"}
+    shown = f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.3g}x"
+    return {"Ratio": shown, "Target": f"{target:g}x, {'met' if ratio >= target else '**missed**'}"}
 
 
 def machine(*packages: str) -> str:

@@ -11,7 +11,8 @@ from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
 from dimflow.study.datasets import Recordings
 from dimflow.study.fingerprints import PACKAGE, code_hash, digest, files_hash
-from dimflow.study.jobs import Jobs, Task
+from dimflow.study.graph import Task
+from dimflow.study.jobs import Jobs
 from dimflow.study.views import View
 
 COLLECTED = ("estimates.tsv", "items.tsv", "provenance.json")

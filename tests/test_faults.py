@@ -111,7 +111,7 @@ def test_a_truncated_intermediate_is_named_and_rebuilt(tmp_path, clean, victim):
     os.truncate(study.results / victim, (study.results / victim).stat().st_size - 10)
     study.estimate(fails=True)
     assert victim in study.output
-    study.run("--until", "collect")
+    study.run()
     pd.testing.assert_frame_equal(study.table().query("k == 10"), clean.table())
 
 

@@ -30,13 +30,13 @@ def write_record(path: Path, facts: Record) -> None:
 def _damaged(path: Path, record_path: str | Path, error: Exception) -> InputError:
     """Removing the record makes the next run rebuild it, and all that follows."""
     Path(record_path).unlink(missing_ok=True)
-    return InputError(f"{path} is missing or damaged ({error}). Run again, and it will be rebuilt.")
+    return InputError(f"{path} is missing or damaged ({error}). Run the whole study again to rebuild it.")
 
 
 def read_record(path: str | Path) -> Record:
     try:
         record = json.loads(Path(path).read_bytes())
-    except ValueError as error:
+    except (ValueError, FileNotFoundError) as error:
         raise _damaged(Path(path), path, error) from None
     if record["format"] > FORMAT:
         raise InputError(

@@ -151,3 +151,11 @@ def test_a_file_swapped_for_an_older_one_is_seen(study):
     os.utime(study.folder / "images.gz", (0, 0))
     study.estimate()
     assert set(study.table().query("dataset == 'pictures'")["n"]) == {70}
+
+
+def test_a_single_cell_sees_that_its_matrix_became_a_time_series(study):
+    np.save(study.folder / "m.npy", np.random.default_rng(0).random((300, 4)))
+    for temporal, window in ("none", 0), ("auto", 5), ("none", 0):
+        study.config["datasets"] = {"m": {"kind": "matrix", "path": "m.npy", "temporal": temporal}}
+        study.run("--", "results/s/estimates/m/raw/mle/k10.tsv")
+        assert study.table("estimates/m/raw/mle/k10")["theiler_window"][0] == window

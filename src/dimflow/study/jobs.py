@@ -245,6 +245,10 @@ class Jobs(Graph):
             "index", f"datasets.{dataset}", {"neighbors": neighbors, "items": labels}, inputs
         )
 
+    def _plan_of(self, dataset: str) -> list[str]:
+        """Named as an input, or a dataset that has just become a time series would keep its old searches."""
+        return [self.path("plan", dataset=dataset)] if self.views[dataset].temporal else []
+
     def estimate(self, dataset: str, representation: str, estimator: str, k: str) -> Task:
         size = None if k == NO_K else int(k)
         if (size is None) != (ESTIMATORS[estimator].least_k is None):
@@ -264,7 +268,11 @@ class Jobs(Graph):
         }
         settings = {"cell": cell, "index": index, "module": ESTIMATORS[estimator].module}
         return self.make_task(
-            "estimate", f"datasets.{dataset}", settings, [index], modules=_estimator_modules(cell)
+            "estimate",
+            f"datasets.{dataset}",
+            settings,
+            [index, *self._plan_of(dataset)],
+            modules=_estimator_modules(cell),
         )
 
     def analyze(self, analysis: str, dataset: str, representation: str) -> Task:
@@ -281,7 +289,11 @@ class Jobs(Graph):
         }
         modules = (f"dimflow.{function.partition(':')[0]}", *_estimator_modules(options))
         return self.make_task(
-            "analyze", f"datasets.{dataset}: {analysis}", settings, [index], modules=modules
+            "analyze",
+            f"datasets.{dataset}: {analysis}",
+            settings,
+            [index, *self._plan_of(dataset)],
+            modules=modules,
         )
 
     def experiment(self, experiment: str) -> Task:

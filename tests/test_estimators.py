@@ -152,3 +152,31 @@ def test_tables_and_tensors(cloud):
 def test_one_large_column_does_not_make_repeats_of_distinct_rows(cloud):
     with_offset = np.column_stack([cloud, np.full(600, 1e9)]).astype(np.float32)
     np.testing.assert_allclose(ids(with_offset), ids(cloud), rtol=1e-5)
+
+
+def tle_by_its_definition(points, row, k):
+    offsets = np.delete(points, row, 0).astype(np.longdouble) - points[row]
+    offsets = offsets[np.argsort(np.square(offsets).sum(1), kind="stable")[:k]]
+    offsets /= np.sqrt(np.square(offsets[-1]).sum())
+    u2 = np.square(offsets).sum(1)
+    v2, z2 = (np.square(offsets[:, None] + sign * offsets).sum(2) for sign in (-1, 1))
+    i, j = np.nonzero(np.minimum(v2, z2) > 1e-8)
+    terms = [np.log(u2[u2 > 1e-8])]
+    for w2 in v2[i, j], z2[i, j]:
+        a = u2[i] + w2 - u2[j]
+        terms.append(np.log(2 * w2 / (a + np.sqrt(a**2 + 4 * w2 * np.maximum(1 - u2[i], 0)))))
+    return float(-2 * (len(i) + len(terms[0])) / np.concatenate(terms).sum())
+
+
+@pytest.mark.parametrize("data", ["line", "mirrored", "near twins", "clusters within clusters"])
+def test_tle_equals_its_definition_where_digits_cancel(rng, device, data):
+    base = rng.normal(size=(24, 5))
+    points = {
+        "line": rng.normal(size=(48, 1)) * np.ones(5),
+        "mirrored": np.vstack([np.zeros(5), base, -base]),
+        "near twins": np.vstack([base, base + 1e-6 * rng.normal(size=base.shape)]),
+        "clusters within clusters": np.vstack([base[:12] * 1e-7, base[12:] * 1e-7 + 1, base + 6]),
+    }[data]
+    ks = [10, 18, 40]
+    expected = [np.mean([tle_by_its_definition(points, row, k) for row in range(len(points))]) for k in ks]
+    np.testing.assert_allclose(ids(points, estimators="tle", k=ks, device=device), expected, rtol=1e-5)

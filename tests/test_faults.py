@@ -167,3 +167,16 @@ def test_kernels_compile_once_under_parallel_jobs_and_a_read_only_install(tmp_pa
     assert compilations(2, NUMBA_CPU_NAME="generic") == 1
     assert compilations(1) == 0
     assert compilations(1, XDG_CACHE_HOME="/dev/null/none", HOME="/dev/null/none") == 1
+
+
+def test_a_processor_without_wide_registers_gives_the_same_results(tmp_path):
+    code = (
+        "import dimflow, numpy; random = numpy.random.default_rng(0);"
+        "X = random.normal(size=(2500, 37)) * 0.8 ** numpy.arange(37);"
+        "print(dimflow.estimate(X, k=[7, 33], device='cpu')['id'].tolist())"
+    )
+    here, plain = (
+        json.loads(subprocess.check_output([sys.executable, "-c", code], env=os.environ | variables))
+        for variables in ({}, {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)})
+    )
+    np.testing.assert_allclose(plain, here, rtol=1e-6)

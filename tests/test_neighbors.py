@@ -23,6 +23,7 @@ def assert_exact(points, k, found, queries=None, window=0):
 CLOUDS = {
     "isotropic": lambda rng, n, d: rng.normal(size=(n, d)),
     "float32": lambda rng, n, d: rng.normal(size=(n, d)).astype(np.float32) + 100,
+    "few strong axes": lambda rng, n, d: rng.normal(size=(n, d)) * 0.7 ** np.arange(d),
     "curve": lambda rng, n, d: np.sin(rng.random((n, 1)) * np.arange(1, d + 1)),
     "tight clusters far apart": lambda rng, n, d: (
         rng.normal(size=(n, d)) * 1e-3 + 1e6 * rng.integers(3, size=(n, 1))
@@ -98,3 +99,16 @@ def test_points_too_many_to_copy(rng, monkeypatch):
 def test_a_request_past_the_limit_is_refused():
     with pytest.raises(ValueError, match="over the limit of 500,000,000"):
         dimflow.neighbors(np.zeros((10**6, 1)), 1000)
+
+
+@pytest.mark.parametrize("cloud", ["few strong axes", "isotropic", "tight clusters far apart"])
+@pytest.mark.parametrize("window", [0, 30])
+def test_enough_points_for_boxes_sketches_and_pairs(rng, cloud, window):
+    points = CLOUDS[cloud](rng, 3001, 45)
+    assert_exact(points, 30, nearest(points, 30, window=window), window=window)
+
+
+@pytest.mark.parametrize("size", [1e-42, 1e-30, 1e38])
+def test_the_ends_of_float32(rng, size):
+    points = (rng.uniform(-3, 3, (500, 20)) * size).astype(np.float32)
+    assert_exact(points, 10, dimflow.neighbors(points, 10, device="cpu"))

@@ -33,6 +33,11 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
+def unit_scale(sizes: Any, dtype: np.dtype) -> Any:
+    """The power of two that brings each size just under 1, if the type can hold it. It scales without rounding."""
+    return np.ldexp(1.0, np.minimum(-np.frexp(sizes)[1], np.finfo(dtype).maxexp - 1))
+
+
 def require_within_limit(values: float, what: str, remedy: str) -> None:
     if values > MOST_VALUES:
         raise InputError(f"{what} has {values:,.0f} values, over the limit of {MOST_VALUES:,}. {remedy}")

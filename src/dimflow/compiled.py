@@ -7,6 +7,7 @@ But it numbers those entries without a lock, so two jobs on different nodes coul
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,22 @@ def _lock(folder: str) -> Any:
     return FileLock(Path(folder) / "compile.lock")
 
 
+@cache
+def _shared_code() -> str:
+    """Numba watches only a kernel's own file, and these are compiled into kernels elsewhere."""
+    files = (Path(__file__).with_name(name) for name in ("lanes.py", "panels.py"))
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
 class _LockedCache(FunctionCache):
     """After a miss, holds the folder's lock until the compilation ends. Jobs that waited then find the result."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self.held = ExitStack()
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return *super()._index_key(signature, codegen), _shared_code()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (found := super().load_overload(signature, context)) is None:

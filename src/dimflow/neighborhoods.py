@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray
+from dimflow.arrays import FloatArray, IntArray, slabs
 from dimflow.errors import InputError
+from dimflow.parallel import map_threaded
 
 
 class Neighborhoods(NamedTuple):
@@ -30,6 +31,18 @@ class Neighborhoods(NamedTuple):
                 f"{len(self.rows)} distinct points give each at most {available} usable neighbours, "
                 f"too few for k = {k}. Use k of at most {available}, or more data."
             )
+
+    def means(self, counts: list[int], threads: int | None, of: Any = np.positive) -> FloatArray:
+        """For each count, one row: every query's mean of a function over that many of its distances."""
+        weights = (np.arange(max(counts))[:, None] < counts) / counts
+        blocks = (
+            self.distances[slab, : max(counts)] for slab in slabs(len(self.distances), 16 * max(counts))
+        )
+        return np.concatenate(map_threaded(lambda block: of(block, dtype=float) @ weights, blocks, threads)).T
+
+    def radii(self, ks: list[int]) -> FloatArray:
+        """For each k, one row: every query's distance to that neighbour."""
+        return self.distances[:, np.subtract(ks, 1)].T.astype(np.float64)
 
     def coordinates(self) -> FloatArray:
         if self.precomputed:

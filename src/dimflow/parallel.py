@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from importlib import import_module
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -29,8 +28,6 @@ def thread_count(threads: int | None) -> int:
 
 @cache
 def _controller() -> ThreadpoolController:
-    # Numba calls SciPy's BLAS, which must be loaded before it can be limited.
-    import_module("scipy.linalg.cython_blas")
     return ThreadpoolController()
 
 

@@ -9,6 +9,5 @@ pool = np.mean
 
 
 def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
-    means = np.array([near.distances[:, :k].mean(axis=1, dtype=np.float64) for k in ks])
-    radii = np.array([near.distances[:, k - 1] for k in ks])
-    return means / (radii - means)
+    means = near.means(ks, threads)
+    return means / (near.radii(ks) - means)

@@ -26,10 +26,9 @@ def local_dimensions(
     near.require(max(ks))
     with np.errstate(divide="ignore", invalid="ignore"):
         local = _module(module).local(near, ks, threads)
-    for row, k in zip(local, ks, strict=True):
-        # Wide enough for the rounding of a grid, yet continuous data comes this close about once in 1e12.
-        tolerance = min(1e-12 ** (1 / (k - 1)), 1e-5)
-        row[near.distances[:, 0] >= near.distances[:, k - 1] * (1 - tolerance)] = np.inf
+    # Wide enough for the rounding of a grid, yet continuous data comes this close about once in 1e12.
+    tolerances = np.minimum(1e-12 ** (1 / np.subtract(ks, 1)), 1e-5)[:, None]
+    local[near.radii([1]) >= near.radii(ks) * (1 - tolerances)] = np.inf
     return local
 
 

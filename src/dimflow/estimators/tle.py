@@ -1,196 +1,198 @@
 """The tight local estimator (Amsaleg et al. 2019), which also uses the distances among neighbours.
 
 For neighbours i != j at distances u_i, u_j <= r, let v be their distance and z^2 = 2 u_i^2 + 2 u_j^2 - v^2.
-With a = u_i^2 + w^2 - u_j^2 and f(w) = 2 w^2 / (a + sqrt(a^2 + 4 w^2 (r^2 - u_i^2))), the estimate is
+With a = u_i^2 + w^2 - u_j^2 and f_ij(w) = 2 w^2 / (a + sqrt(a^2 + 4 w^2 (r^2 - u_i^2))), the estimate is
 
-    -2 k^2 / (sum of log(f(v) f(z)) over ordered pairs + 2 sum of log(u_i / r)).
+    -2 k^2 / (sum of log(f_ij(v) f_ij(z)) over ordered pairs + 2 sum of log(u_i / r)).
+
+Both orders of a pair have the same square root, and their product simplifies, which halves the work:
+
+    f_ij(w) f_ji(w) = w^2 / (r^2 - u_i^2 + a / 2 + sqrt(a^2 / 4 + w^2 (r^2 - u_i^2))).
+
+With i the further of the two, no term there is negative, so nothing cancels.
 """
+
+from typing import Any
 
 import numpy as np
 
 from dimflow.accelerator import engine_device
-from dimflow.arrays import FloatArray, IntArray, read_only, runs
+from dimflow.arrays import FloatArray, IntArray, read_only, runs, unit_scale
 from dimflow.compiled import kernel
+from dimflow.lanes import (
+    LANES,
+    count_bits,
+    exponent,
+    fill,
+    load,
+    mantissa,
+    minimum,
+    product,
+    sqrt,
+    store,
+    total,
+    where,
+)
 from dimflow.neighborhoods import Neighborhoods
+from dimflow.panels import ROWS, aligned_empty, multiply, pack, prefetch_row, start_of
 from dimflow.parallel import map_threaded
 
 # A length below this share of r is degenerate: its terms leave both the sum and the count.
 DEGENERATE = 1e-4
-# Below this share of u_i^2 + u_j^2, a square from the float32 Gram matrix has lost too many digits.
+# Below this share of u_i^2 + u_j^2, a square from float32 products has lost too many digits.
 CANCELLED = 0.01
-# A float64 holds the product of this many mantissas.
-TERMS_PER_LOG = 992
-FAST = {"reassoc", "contract", "nsz", "nnan", "ninf"}
+# A k whose r^2 is below this share of the largest k's needs a scale of its own.
+UNDERFLOWS = 1e-9
 
 pool = np.mean
 
 
 def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
-    work = len(near.queries) * max(ks) ** 2 * (near.points.shape[1] + 100)
+    top = max(ks)
+    work = len(near.queries) * top**2 * (near.points.shape[1] + 100)
     if not near.precomputed and (device := engine_device(near.device, work, near.points.nbytes)) is not None:
         from dimflow.estimators.tle_on_device import local_on_device
 
         return local_on_device(near, ks, DEGENERATE, device)
-    points, sizes = read_only(near.points), np.array(ks, np.int64)
-    estimates = np.empty((len(near.queries), len(ks)))
+    points = read_only(near.points)
 
-    def estimate_block(block: slice) -> None:
-        queries = np.array(near.queries[block], np.int64)
-        indices = np.array(near.indices[block, : max(ks)], np.int64, order="C")
-        radii = np.array(near.distances[block, max(ks) - 1], np.float64)
-        _estimate(points, near.precomputed, queries, indices, radii, sizes, estimates[block])
+    def estimate_rows(rows: Any, ks: list[int]) -> FloatArray:
+        queries, top = np.array(near.queries[rows], np.int64), max(ks)
+        indices = np.array(near.indices[rows, :top], np.int64, order="C")
+        squares = np.array(near.distances[rows, :top], np.float64, order="C")
+        scales, estimates = unit_scale(squares[:, -1], points.dtype), np.empty((len(queries), len(ks)))
+        np.square(np.multiply(squares, scales[:, None], out=squares), out=squares)
+        _estimate(
+            points, near.precomputed, queries, indices, squares, scales, np.array(ks, np.int64), estimates
+        )
+        for column, k in enumerate(ks):
+            if k < top and len(tight := np.flatnonzero(squares[:, k - 1] < UNDERFLOWS)):
+                estimates[tight, column] = estimate_rows(rows.start + tight, [k])[:, 0]
+        return estimates
 
-    map_threaded(estimate_block, runs(len(near.queries), 256), threads)
-    return estimates.T
+    blocks = runs(len(near.queries), min(512, max(64, len(near.queries) // 64)))
+    return np.concatenate(map_threaded(lambda block: estimate_rows(block, ks), blocks, threads)).T
 
 
-@kernel(fastmath=FAST, error_model="numpy")
+@kernel(error_model="numpy")
 def _estimate(
     points: FloatArray,
     precomputed: bool,
     queries: IntArray,
     indices: IntArray,
-    radii: FloatArray,
+    squares: FloatArray,
+    scales: FloatArray,
     ks: IntArray,
     out: FloatArray,
 ) -> None:
-    k_top = indices.shape[1]
-    offsets = _aligned_zeros(-(-k_top // 12) * 12, -(-points.shape[1] // 16) * 16)
-    gram = np.empty((len(offsets), len(offsets)), np.float32)
-    squares, log_sums = np.empty(k_top), np.empty(k_top)
-    # Pairs lie in order of their outer member, so that those of each k are a prefix of one long row.
-    # The last row is scratch space for the sum.
-    pairs = _aligned_zeros(6, -(-k_top * (k_top - 1) // 32) * 16)
+    """`squares` are the squared neighbour distances, in each query's scale."""
+    top = indices.shape[1]
+    across = -(-top // LANES)
+    offsets, products = (
+        aligned_empty(across, 1 + points.shape[1] * (not precomputed)),
+        aligned_empty(ROWS, across),
+    )
+    u2, starts = aligned_empty(1, across).ravel(), np.empty(ROWS, np.int64)
+    # The rows are v^2, z^2, u_i^2 and (u_i^2 - u_j^2) / 2.
+    # Pairs lie in order of i > j, so that those of each k come first.
+    pairs = aligned_empty(4, top * (top - 1) // (2 * LANES) + 2).reshape(4, -1)
     for slot in range(len(queries)):
-        origin, neighbors, scale = points[queries[slot]], indices[slot], 1 / radii[slot]
-        log_sum = 0.0
-        for i in range(k_top):
-            neighbor, offset, square = points[neighbors[i]], offsets[i], 0.0
-            for column in range(0 if precomputed else len(origin)):
-                difference = (np.float64(neighbor[column]) - np.float64(origin[column])) * scale
-                offset[column] = difference
-                square += difference * difference
-            if precomputed:
-                square = (origin[neighbors[i]] * scale) ** 2
-                for j in range(i):
-                    gram[i, j] = (square + squares[j] - (neighbor[neighbors[j]] * scale) ** 2) / 2
-            log_sum += np.log(square)
-            squares[i], log_sums[i] = square, log_sum
+        query, neighbors, scale = queries[slot], indices[slot], scales[slot]
+        for i in range(top):
+            u2[i] = squares[slot, i]
         if not precomputed:
-            _lower_gram(offsets, k_top, gram)
-        _list_pairs(points, precomputed, origin, neighbors, scale, squares, gram, pairs)
+            pack(points, neighbors, points[query], scale, offsets)
+        for first in range(1, top, ROWS):
+            last = min(first + ROWS, top)
+            if not precomputed:
+                for row in range(ROWS):
+                    starts[row] = start_of(offsets, min(first + row, top - 1))
+                multiply(offsets, starts, offsets, 0, (last + LANES - 2) // LANES, products)
+            for i in range(first, last):
+                prefetch_row(points, indices[min(slot + 1, len(queries) - 1), i])
+                if _list_pairs(i, u2, products, i - first, pairs) or precomputed:
+                    _measure_pairs(points, precomputed, query, neighbors, scale, i, pairs)
         for column in range(len(ks)):
-            k = ks[column]
-            r2 = squares[k - 1]
-            total, count = _sum_pairs(pairs, k * (k - 1) // 2, np.float32(r2))
-            first = 0
-            while squares[first] < DEGENERATE**2 * r2:
-                first += 1
-            total += log_sums[k - 1] - (log_sums[first - 1] if first else 0.0) - (k - first) * np.log(r2)
-            out[slot, column] = -2 * (2 * count + k - first) / total
-
-
-@kernel()
-def _aligned_zeros(rows: int, columns: int) -> FloatArray:
-    """Starting on a 64-byte line, so that no vector load straddles two."""
-    spare = np.zeros(rows * columns + 16, np.float32)
-    first = np.int64(-spare.ctypes.data % 64) // 4
-    return spare[first : first + rows * columns].reshape(rows, columns)
-
-
-@kernel(fastmath=FAST)
-def _lower_gram(rows: FloatArray, count: int, gram: FloatArray) -> None:
-    """In blocks of 4 x 3 products, which fit the registers. BLAS takes twice as long on matrices this small."""
-    for i in range(0, count, 4):
-        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
-        for j in range(0, i + 3, 3):
-            x, y, z = rows[j], rows[j + 1], rows[j + 2]
-            ax = ay = az = bx = by = bz = cx = cy = cz = dx = dy = dz = np.float32(0)
-            for at in range(len(a)):
-                ax, ay, az = ax + a[at] * x[at], ay + a[at] * y[at], az + a[at] * z[at]
-                bx, by, bz = bx + b[at] * x[at], by + b[at] * y[at], bz + b[at] * z[at]
-                cx, cy, cz = cx + c[at] * x[at], cy + c[at] * y[at], cz + c[at] * z[at]
-                dx, dy, dz = dx + d[at] * x[at], dy + d[at] * y[at], dz + d[at] * z[at]
-            gram[i, j], gram[i, j + 1], gram[i, j + 2] = ax, ay, az
-            gram[i + 1, j], gram[i + 1, j + 1], gram[i + 1, j + 2] = bx, by, bz
-            gram[i + 2, j], gram[i + 2, j + 1], gram[i + 2, j + 2] = cx, cy, cz
-            gram[i + 3, j], gram[i + 3, j + 1], gram[i + 3, j + 2] = dx, dy, dz
-
-
-@kernel(fastmath=FAST, error_model="numpy")
-def _list_pairs(
-    points: FloatArray,
-    precomputed: bool,
-    origin: FloatArray,
-    neighbors: IntArray,
-    scale: float,
-    squares: FloatArray,
-    gram: FloatArray,
-    pairs: FloatArray,
-) -> None:
-    """Fill the rows of `pairs` with v^2, z^2, u_i^2, u_j^2 and u_i^2 - u_j^2, for j < i."""
-    for i in range(1, len(squares)):
-        span = slice(i * (i - 1) // 2, i * (i + 1) // 2)
-        v2, z2, outer, inner, gap = (
-            pairs[0, span],
-            pairs[1, span],
-            pairs[2, span],
-            pairs[3, span],
-            pairs[4, span],
-        )
-        products, square, cancelled = gram[i], squares[i], 0
-        for j in range(i):
-            both, cross = np.float32(square + squares[j]), np.float32(2) * products[j]
-            v2[j], z2[j] = both - cross, both + cross
-            cancelled += abs(cross) > np.float32(1 - CANCELLED) * both
-        for j in range(i):
-            outer[j], inner[j], gap[j] = square, squares[j], square - squares[j]
-        for j in range(i if cancelled else 0):
-            if min(v2[j], z2[j]) < CANCELLED * (square + squares[j]):
-                first, second, apart, mirrored = points[neighbors[i]], points[neighbors[j]], 0.0, 0.0
-                if precomputed:
-                    apart = (first[neighbors[j]] * scale) ** 2
-                    mirrored = max(2 * (square + squares[j]) - apart, 0.0)
-                for column in range(0 if precomputed else len(origin)):
-                    x = (np.float64(first[column]) - np.float64(origin[column])) * scale
-                    y = (np.float64(second[column]) - np.float64(origin[column])) * scale
-                    apart += (x - y) ** 2
-                    mirrored += (x + y) ** 2
-                v2[j], z2[j] = apart, mirrored
+            out[slot, column] = _at(ks[column], squares[slot], pairs)
 
 
 @kernel(inline="always")
-def _half_denominator(w2: float, gap: float, room: float) -> float:
-    """w^2 / f(w), where gap = u_i^2 - u_j^2 and room = r^2 - u_i^2."""
-    half_a = np.float32(0.5) * (w2 + gap)
-    return half_a + np.sqrt(half_a * half_a + w2 * room)
+def _list_pairs(i: int, u2: FloatArray, products: FloatArray, row: int, pairs: FloatArray) -> int:
+    """Write the pairs of i, and a little beyond that later ones overwrite. Nonzero if any lost its digits."""
+    at, length, cancelled = i * (i - 1) // 2, pairs.shape[1], 0
+    for j in range(0, i, LANES):
+        inner, twice = load(u2, j), load(products, row * products.shape[1] * LANES + j) * 2
+        both = inner + u2[i]
+        store(pairs, at + j, both - twice)
+        store(pairs, at + j + length, both + twice)
+        store(pairs, at + j + 2 * length, fill(u2[i]))
+        store(pairs, at + j + 3 * length, (u2[i] - inner) * 0.5)
+        cancelled |= (minimum(both - twice, both + twice) < both * CANCELLED) & _first_bits(i - j)
+    return cancelled
 
 
-@kernel(fastmath=FAST, error_model="numpy")
-def _sum_pairs(pairs: FloatArray, length: int, r2: float) -> tuple[float, int]:
-    """The sum of log f over both orders of the first `length` pairs, and how many of those pairs count."""
-    v2s, z2s, outer, inner, gaps, terms = pairs[0], pairs[1], pairs[2], pairs[3], pairs[4], pairs[5]
-    unit, least, zero, one = np.float32(1) / r2, np.float32(DEGENERATE**2), np.float32(0), np.float32(1)
-    count = np.int32(0)
-    for pair in range(length):
-        v2, z2, gap = v2s[pair] * unit, z2s[pair] * unit, gaps[pair] * unit
-        room_i, room_j = max(r2 - outer[pair], zero) * unit, max(r2 - inner[pair], zero) * unit
-        below_i = _half_denominator(v2, gap, room_i) * _half_denominator(z2, gap, room_i)
-        below_j = _half_denominator(v2, -gap, room_j) * _half_denominator(z2, -gap, room_j)
-        counts, above = min(v2, z2) >= least, v2 * z2
-        terms[pair] = (above * above if counts else one) / (below_i * below_j if counts else one)
-        count = np.int32(count + counts)
-    return _log_product(terms[:length]), int(count)
+@kernel(fastmath={"reassoc", "contract"})
+def _measure_pairs(
+    points: FloatArray,
+    precomputed: bool,
+    query: int,
+    neighbors: IntArray,
+    scale: float,
+    i: int,
+    pairs: FloatArray,
+) -> None:
+    """Take v^2 and z^2 from the points themselves, in float64, where the products could not supply them."""
+    outer = neighbors[i]
+    for j in range(i):
+        at, inner, v2, z2 = i * (i - 1) // 2 + j, neighbors[j], 0.0, 0.0
+        if precomputed:
+            v2 = (points[outer, inner] * scale) ** 2
+            z2 = max(
+                2 * (points[query, outer] * scale) ** 2 + 2 * (points[query, inner] * scale) ** 2 - v2, 0.0
+            )
+        elif min(pairs[0, at], pairs[1, at]) < CANCELLED * 2 * (pairs[2, at] - pairs[3, at]):
+            for column in range(points.shape[1]):
+                origin = np.float64(points[query, column])
+                x, y = (points[outer, column] - origin) * scale, (points[inner, column] - origin) * scale
+                v2 += (x - y) ** 2
+                z2 += (x + y) ** 2
+        else:
+            continue
+        pairs[0, at], pairs[1, at] = v2, z2
 
 
-@kernel(fastmath=FAST)
-def _log_product(terms: FloatArray) -> float:
-    """Exponents are added and mantissas multiplied, which vectorises where a logarithm would not."""
-    total = 0.0
-    for start in range(0, len(terms), TERMS_PER_LOG):
-        bits, mantissas, exponents = terms[start : start + TERMS_PER_LOG].view(np.int32), 1.0, np.int32(0)
-        for at in range(len(bits)):
-            mantissas *= np.float64(np.int32((bits[at] & 0x007FFFFF) | 0x3F800000).view(np.float32))
-            exponents = np.int32(exponents + (bits[at] >> 23) - 127)
-        total += np.log(mantissas) + exponents * np.log(2.0)
-    return total
+@kernel(inline="always")
+def _first_bits(count: int) -> int:
+    return (1 << min(count, LANES)) - 1
+
+
+@kernel(inline="always")
+def _denominator(w2: Any, half_gap: Any, room: Any) -> Any:
+    """w^2 / (f_ij(w) f_ji(w)), where gap = u_i^2 - u_j^2 and room = r^2 - u_i^2."""
+    half_a = w2 * 0.5 + half_gap
+    return room + half_a + sqrt(half_a * half_a + w2 * room)
+
+
+@kernel(error_model="numpy", _nrt=False)
+def _at(k: int, squares: FloatArray, pairs: FloatArray) -> float:
+    """A sum of logarithms is taken as one of a product, whose exponent is moved aside at each step."""
+    r2, length, count = squares[k - 1], pairs.shape[1], 0
+    unit, listed = 1 / r2, k * (k - 1) // 2
+    above = below = fill(np.float32(1))
+    exponents = fill(np.int32(0))
+    for at in range(0, listed, LANES):
+        v2, z2 = load(pairs, at), load(pairs, at + length)
+        room, gap = r2 - load(pairs, at + 2 * length), load(pairs, at + 3 * length)
+        counted = (DEGENERATE**2 * r2 < minimum(v2, z2)) & _first_bits(listed - at)
+        above = above * where(counted, v2 * z2, 1)
+        below = below * where(counted, _denominator(v2, gap, room) * _denominator(z2, gap, room), 1)
+        exponents = exponents + (exponent(above) - exponent(below))
+        above, below = mantissa(above), mantissa(below)
+        count += 2 * count_bits(counted)
+    logs, ratio = total(exponents) * np.log(2.0), product(above) / np.float64(product(below))
+    for square in squares[:k]:
+        if square > DEGENERATE**2 * r2:
+            ratio, count = ratio * (square * unit), count + 1
+            if ratio < 1e-290:
+                logs, ratio = logs + np.log(ratio), 1.0
+    return -2 * count / (logs + np.log(ratio))

@@ -16,35 +16,35 @@ def local_on_device(
         upload(np.asarray(rows, np.int64), device) for rows in (near.queries, near.indices[:, :top])
     )
     radii, estimates = upload(np.asarray(near.distances[:, top - 1], np.float64), device), []
+    # Pairs lie in order of i > j, so that those of each k come first.
+    outer, inner = torch.tril_indices(top, top, -1, device=device)
     for tile in runs(len(queries), max(1, tile_bytes(device) // (top * (12 * points.shape[1] + 64 * top)))):
         offsets = (points[indices[tile]] - points[queries[tile], None].double()).div_(radii[tile, None, None])
         gram = offsets @ offsets.mT
         del offsets
         squares = gram.diagonal(dim1=1, dim2=2).clone()
-        # Along the second axis: v, then z. With a / 2 = u_i^2 -+ x_i . x_j, none of these depends on k.
-        half_a = squares[:, None, :, None] + torch.stack([-gram, gram], 1)
-        w2 = (half_a + half_a.mT).float()
-        half_a = half_a.float()
-        half_a2, shorter = half_a.square(), w2.amin(1)
-        estimates.append(torch.stack([_at(k, squares, w2, half_a, half_a2, shorter, degenerate) for k in ks]))
+        twice, both = 2 * gram[:, outer, inner], squares[:, outer] + squares[:, inner]
+        # Along the first axis: v^2, then z^2. Neither these nor a / 2 depend on k.
+        w2 = torch.stack([both - twice, both + twice])
+        half_a = (w2 + (squares[:, outer] - squares[:, inner])) / 2
+        estimates.append(torch.stack([_at(k, squares, outer, w2, half_a, degenerate) for k in ks]))
     return torch.cat(estimates, 1).cpu().numpy()
 
 
 def _at(
     k: int,
     squares: torch.Tensor,
+    outer: torch.Tensor,
     w2: torch.Tensor,
     half_a: torch.Tensor,
-    half_a2: torch.Tensor,
-    shorter: torch.Tensor,
     degenerate: float,
 ) -> torch.Tensor:
-    r2, squares, w2 = squares[:, k - 1, None], squares[:, :k], w2[..., :k, :k]
-    room = (r2 - squares).clamp_(min=0).float()[:, None, :, None]
-    inverse_f = torch.addcmul(half_a2[..., :k, :k], w2, room).sqrt_().add_(half_a[..., :k, :k]).div_(w2)
-    # The diagonal has v = 0, so it drops out with the degenerate pairs.
-    counts = shorter[:, :k, :k] >= (degenerate**2 * r2).float()[..., None]
-    pair_logs = torch.where(counts, inverse_f[:, 0] * inverse_f[:, 1], 1).log_().sum(2).double().sum(1)
-    apart = squares >= degenerate**2 * r2
-    total = torch.where(apart, squares / r2, 1).log().sum(1) - pair_logs
-    return -2 * (counts.sum((1, 2)) + apart.sum(1)) / total
+    listed, r2 = k * (k - 1) // 2, squares[:, k - 1, None]
+    # In float32, which most GPUs are far quicker at, and as shares of r^2, so that nothing underflows.
+    w2, half_a = ((values[..., :listed] / r2).float() for values in (w2, half_a))
+    shares = squares[:, :k] / r2
+    room = (1 - shares).clamp_(min=0).float()[:, outer[:listed]]
+    inverse = torch.addcmul(half_a.square(), w2, room).sqrt_().add_(half_a).add_(room).div_(w2)
+    counted, apart = w2.amin(0) > degenerate**2, shares > degenerate**2
+    pair_logs = torch.where(counted, inverse[0] * inverse[1], 1).log_().sum(1, dtype=torch.float64)
+    return -2 * (2 * counted.sum(1) + apart.sum(1)) / (torch.where(apart, shares, 1).log().sum(1) - pair_logs)

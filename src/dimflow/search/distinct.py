@@ -4,6 +4,7 @@ import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray, read_only
 from dimflow.compiled import kernel
+from dimflow.lanes import LANES, fill, largest, load_first, maximum, total, widen
 
 SPACING_SAMPLE = 64
 # Rows closer than this share of the data's usual spacing are one point, computed twice.
@@ -45,17 +46,17 @@ def _spacing(points: FloatArray, keys: FloatArray, order: IntArray) -> float:
     return float(np.quantile(nearest, 0.75))
 
 
-@kernel(fastmath={"reassoc", "contract", "nnan", "nsz"})
+@kernel()
 def _project(points: FloatArray, direction: FloatArray) -> tuple[FloatArray, FloatArray]:
     # Not BLAS, which may round equal rows differently by their place in the matrix.
-    keys, sizes = np.empty(len(points)), np.empty(len(points))
+    keys, sizes, d = np.empty(len(points)), np.empty(len(points)), len(direction)
     for row in range(len(points)):
-        key = size = 0.0
-        for column in range(len(direction)):
-            value = np.float64(points[row, column])
-            key += value * direction[column]
-            size = max(size, abs(value))
-        keys[row], sizes[row] = key, size
+        key = size = fill(0.0)
+        for column in range(0, d, LANES):
+            values = widen(load_first(points, row * d + column, d - column))
+            key = key + values * load_first(direction, column, d - column)
+            size = maximum(size, maximum(values, 0 - values))
+        keys[row], sizes[row] = total(key), largest(size)
     return keys, sizes
 
 

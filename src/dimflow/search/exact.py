@@ -14,14 +14,17 @@ import numpy as np
 from dimflow.accelerator import engine_device
 from dimflow.arrays import FloatArray, IntArray, read_only, runs
 from dimflow.errors import InputError
+from dimflow.lanes import LANES
+from dimflow.panels import aligned_empty
 from dimflow.parallel import map_threaded, serial_blas, thread_count
 from dimflow.search import nominate, verify
-from dimflow.search.layout import LEAF, arrange
-from dimflow.search.nominate import Candidates
+from dimflow.search.layout import AXES, FEW_POINTS, LEAF, arrange
+from dimflow.search.nominate import Candidates, Packed
 
 MOST_NEIGHBORS = 500_000_000
-QUERY_BLOCK = 1024
-PAIR_BLOCK = 2 * LEAF
+# Few queries at once have the same leaves near them. Many share the cost of converting a leaf.
+QUERY_BLOCK, UNCOPIED_QUERY_BLOCK = 512, 2048
+PAIR_BLOCK = 1024
 # Using each product for two points needs all candidates at once: 8 bytes x 2k for each point.
 MAX_PAIRED_NEIGHBORS = 30_000_000
 # Above this there is no float32 copy of the points, and each leaf is converted whenever it is visited.
@@ -84,6 +87,23 @@ def fewest_allowed(times: IntArray, window: int) -> int:
     return len(times) - int(excluded.max())
 
 
+def _panels(points: FloatArray, rows: IntArray, center: FloatArray, scale: float, threads: int) -> FloatArray:
+    panels = aligned_empty(-(-len(rows) // LEAF) * LEAF // LANES, points.shape[1] + 1)
+
+    def pack(run: slice) -> None:
+        nominate.pack_for_scoring(
+            points, rows[run.start * LANES : run.stop * LANES], center, scale, panels[run]
+        )
+
+    map_threaded(pack, runs(len(panels), _share(len(rows), threads, len(rows) + LEAF) // LANES), threads)
+    return panels
+
+
+def _share(count: int, parts: int, most: int) -> int:
+    """The size, in whole leaves, that splits `count` points into so many parts, unless that exceeds `most`."""
+    return max(1, min(-(-count // (parts * LEAF)), most // LEAF)) * LEAF
+
+
 class _Search:
     def __init__(
         self,
@@ -102,22 +122,27 @@ class _Search:
         # Queries run in leaf order, so that a block of them has the same leaves near it.
         self.targets = np.argsort(positions)
         self.queries = positions[self.targets]
-        padded = len(self.layout.box_low) * LEAF
-        self.packed = np.empty(
-            (padded * (padded * points.shape[1] <= MAX_PACKED_VALUES), points.shape[1] + 2), np.float32
-        )
-        map_threaded(self._pack, runs(len(self.packed), 16 * LEAF), threads)
+        self.copied = self.n * points.shape[1] <= MAX_PACKED_VALUES
+        self.packed = self._pack(np.arange(self.n), self.copied, threads)
         self.distances = np.empty((len(positions), k))
         self.indices = np.empty((len(positions), k), np.int64)
 
-    def _pack(self, block: slice) -> None:
-        nominate.pack(self.points, self.layout, np.arange(block.start, block.stop), self.packed[block])
+    def _pack(self, positions: IntArray, with_points: bool, threads: int) -> Packed:
+        layout, sketches = self.layout, self.layout.sketches
+        rows = layout.rows[positions[: len(positions) * with_points]]
+        sketched = positions[: len(sketches)]
+        return Packed(
+            _panels(self.points, rows, layout.center, layout.scale, threads),
+            _panels(sketches, sketched, np.zeros(sketches.shape[1]), 1.0, threads),
+        )
 
     def pairing_pays(self) -> bool:
         """Pairing halves the products; boxes do better wherever they rule out over half of the leaves."""
         n, d = self.n, self.points.shape[1]
-        if d < 16 or n <= PAIR_BLOCK or n * self.k > MAX_PAIRED_NEIGHBORS or not len(self.packed):
+        if d <= AXES or n * self.k > MAX_PAIRED_NEIGHBORS or not self.copied:
             return False
+        if n <= FEW_POINTS:
+            return True
         pilot = self._nominate_by_boxes(np.linspace(0, n - 1, 32).astype(np.int64))
         nominate.shortlist(pilot, 0, len(pilot.queries))
         corners = self.layout.projected[pilot.queries]
@@ -131,24 +156,23 @@ class _Search:
             found = self._nominate_by_boxes(self.queries[block])
             self._settle(found, slice(0, len(found.queries)), self.targets[block])
 
-        size = min(QUERY_BLOCK, max(LEAF // 2, -(-len(self.queries) // (2 * self.threads))))
+        size = _share(
+            len(self.queries), 2 * self.threads, QUERY_BLOCK if self.copied else UNCOPIED_QUERY_BLOCK
+        )
         map_threaded(search_block, runs(len(self.queries), size), self.threads)
 
     def by_pairs(self) -> None:
         n, padded = self.n, len(self.layout.box_low) * LEAF
         found = nominate.no_candidates(np.arange(padded), self.k, self.window)
         found.floor[n:] = -np.inf
-        blocks = runs(n, PAIR_BLOCK)
+        blocks = runs(n, _share(n, 4 * self.threads, PAIR_BLOCK))
         locks = [Lock() for _ in blocks]
 
         def search_pair(pair: tuple[int, int]) -> None:
             first, second = pair
-            active, start = found.queries[blocks[first]], blocks[second].start
             with locks[first], locks[second] if first != second else nullcontext():
-                own, others = self.packed[blocks[first]], self.packed[start : start + PAIR_BLOCK]
-                nominate.visit(
-                    self.layout.times, found, active, own, active[0], others, start, first != second
-                )
+                runs_of_both = (found.queries[blocks[block]] for block in pair)
+                nominate.visit_pairs(self.layout.times, found, self.packed.points, *runs_of_both)
 
         # Near blocks go first, to lower the floors early. Alternate runs share no block, and so no lock.
         pairs = sorted(
@@ -165,9 +189,8 @@ class _Search:
         offsets = (layout.box_low + layout.box_high) / 2 - projected.mean(axis=0)
         near_first = np.argsort(np.einsum("ij,ij->i", offsets, offsets))
         gaps = self._leaf_gaps(projected.min(axis=0), projected.max(axis=0))
-        nominate.visit_leaves(
-            self.points, layout, self.packed, found, np.ascontiguousarray(projected.T), near_first, gaps
-        )
+        own, columns = self._pack(queries, True, 1), np.ascontiguousarray(projected.T)
+        nominate.visit_leaves(self.points, layout, self.packed, own, found, columns, near_first, gaps)
         return found
 
     def _leaf_gaps(self, low: FloatArray, high: FloatArray) -> FloatArray:
@@ -177,13 +200,18 @@ class _Search:
 
     def _settle(self, found: Candidates, block: slice, targets: IntArray) -> None:
         nominate.shortlist(found, block.start, block.stop)
-        queries, nominated = found.queries[block], (found.positions[block], found.counts[block])
-        reach = verify.rank_all(
-            self.points, self.layout, queries, *nominated, targets, self.distances, self.indices
-        )
+        queries = found.queries[block]
+        reach = self._rank(queries, found.positions[block], found.counts[block], targets)
         reach *= 1 + 2 * verify.TIE
         for slot in np.flatnonzero(reach >= found.floor[block]):
             self._search_in_float64(queries[slot], reach[slot], targets[slot])
+
+    def _rank(
+        self, queries: IntArray, nominated: IntArray, counts: IntArray, targets: IntArray
+    ) -> FloatArray:
+        return verify.rank(
+            self.points, self.layout, queries, nominated, counts, targets, self.distances, self.indices
+        )
 
     def _search_in_float64(self, query: int, reach: float, target: int) -> None:
         """For ties at the k-th distance, and for neighbourhoods too small for float32 to resolve."""
@@ -195,7 +223,8 @@ class _Search:
             positions = (leaves[:, None] * LEAF + np.arange(LEAF)).ravel()
             positions = positions[positions < self.n].astype(np.int32)
             positions = positions[np.abs(layout.times[positions] - layout.times[query]) > self.window]
-            squares = verify.squared_distances(self.points, layout, query, positions)
+            squares = np.empty(len(positions))
+            verify.measure(self.points, layout, query, positions, np.empty(self.points.shape[1]), squares)
             return positions, squares, np.partition(squares, k - 1)[k - 1] if len(squares) >= k else np.inf
 
         if reach == np.inf:
@@ -204,4 +233,4 @@ class _Search:
         nearer = squares < last * (1 - verify.TIE)
         tied = positions[~nearer & (squares <= last * (1 + verify.TIE))]
         chosen = np.concatenate([positions[nearer], tied[np.argsort(layout.tie_breaks[tied])]])[:k]
-        verify.rank(self.points, layout, query, chosen, self.distances[target], self.indices[target])
+        self._rank(np.array([query]), chosen[None], np.array([k]), np.array([target]))

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray, slabs
+from dimflow.arrays import FloatArray, IntArray, read_only, slabs, unit_scale
 from dimflow.parallel import map_threaded
 from dimflow.search.distinct import signatures
 
-LEAF = 256
-BOX_AXES = 16
+# One point for each bit of an integer.
+LEAF = 64
+AXES, BOX_AXES = 16, 8
 SAMPLE = 512
+SKETCH_FROM = 0.7
+FEW_POINTS = 2048
 
 
 class Layout(NamedTuple):
@@ -21,6 +24,8 @@ class Layout(NamedTuple):
     # Orders equidistant neighbours in a way that no shift, scaling or reordering changes.
     tie_breaks: FloatArray
     projected: FloatArray
+    # More of those axes, or no rows where they would tell too little of the distances.
+    sketches: FloatArray
     box_low: FloatArray
     box_high: FloatArray
     # A power of two that brings the centred points into [-1, 1].
@@ -32,55 +37,61 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     """`chosen` are the rows to search, in rising order, and `times` go with them."""
     n, d = len(chosen), points.shape[1]
     few = points[chosen[:: max(1, n // 16)]].astype(np.float64)
-    center, (keys, sizes) = np.median(few, axis=0), signatures(points)
+    center, (keys, sizes) = np.sort(few, axis=0)[len(few) // 2], signatures(points)
     # No centred coordinate exceeds this. Where the data lies far from zero, the first bound is much too large.
     reach = sizes.max() + np.abs(center).max()
     if reach > 1e3 * np.abs(few - center).max():
         reach = max((points.max(axis=0) - center).max(), (center - points.min(axis=0)).max())
-    scale = float(np.ldexp(1.0, -np.frexp(reach)[1]))
+    scale = float(unit_scale(reach, points.dtype))
 
     # With only a few leaves in many dimensions, boxes would rule out less than they cost.
-    projected = np.zeros((n, 1))
-    if n > 8 * LEAF or d <= BOX_AXES:
-        axes = _principal_axes((points[chosen[:: max(1, n // SAMPLE)]] - center) * scale) * scale
+    projected, explained = np.zeros((n, 1)), 0.0
+    if n > FEW_POINTS or d <= AXES:
+        axes, explained = _principal_axes((points[chosen[:: max(1, n // SAMPLE)]] - center) * scale)
+        axes *= scale
         projected = np.concatenate(
             map_threaded(lambda slab: (points[chosen[slab]] - center) @ axes, slabs(n, 8 * d), threads)
         )
-    order = leaf_order(projected)
+    order = leaf_order(projected[:, :BOX_AXES])
     rows, projected = chosen[order].astype(np.int64), projected[order]
-    starts = np.arange(0, n, LEAF)
+    boxed, starts = np.ascontiguousarray(projected[:, :BOX_AXES]), np.arange(0, n, LEAF)
     rounding = 4 * d**1.5 * np.finfo(np.float64).eps
     return Layout(
         rows=rows,
         times=times[order].astype(np.int64),
         tie_breaks=keys[rows],
-        center=center,
-        projected=projected,
-        box_low=np.minimum.reduceat(projected, starts) - rounding,
-        box_high=np.maximum.reduceat(projected, starts) + rounding,
+        center=center.astype(points.dtype),
+        projected=boxed,
+        sketches=read_only(projected[: n * (d > 2 * AXES and explained > SKETCH_FROM)]),
+        box_low=np.minimum.reduceat(boxed, starts) - rounding,
+        box_high=np.maximum.reduceat(boxed, starts) + rounding,
         scale=scale,
     )
 
 
-def _principal_axes(sample: FloatArray) -> FloatArray:
-    """Orthonormal axes near the leading principal ones. Any such axes give valid bounds."""
+def _principal_axes(sample: FloatArray) -> tuple[FloatArray, float]:
+    """Orthonormal axes near the leading principal ones, and their share of the variance. Any would give valid bounds."""
     sample = sample - sample.mean(axis=0)
-    basis = np.random.default_rng(0).standard_normal((sample.shape[1], min(sample.shape[1], BOX_AXES)))
+    basis = np.random.default_rng(0).standard_normal((sample.shape[1], min(sample.shape[1], AXES)))
     for _ in range(3):
         basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
     along = sample @ basis
-    return basis @ np.linalg.eigh(along.T @ along).eigenvectors
+    variances, turn = np.linalg.eigh(along.T @ along)
+    return basis @ turn[:, ::-1], variances.sum() / (np.square(sample).sum() or 1)
 
 
 def leaf_order(projected: FloatArray) -> IntArray:
     """Split along the widest axis, again and again, until each part is one leaf."""
     rows = np.arange(len(projected))
-    parts = [rows]
-    while parts:
-        part = parts.pop()
-        if len(part) > LEAF:
-            axis = projected[part[:: len(part) // 128]].var(axis=0).argmax()
-            middle = -(-len(part) // (2 * LEAF)) * LEAF
-            part[:] = part[np.argpartition(projected[part, axis], middle)]
-            parts += [part[:middle], part[middle:]]
+    # Parts of one size are split together.
+    starts_by_size = {len(rows): [0]}
+    while (size := max(starts_by_size)) > LEAF:
+        starts = np.array(starts_by_size.pop(size))
+        places = starts[:, None] + np.arange(size)
+        parts, middle = rows[places], -(-size // (2 * LEAF)) * LEAF
+        widest = projected[parts[:, :: size // 32]].var(axis=1).argmax(axis=1)
+        halves = np.argpartition(projected[parts, widest[:, None]], middle, axis=1)
+        rows[places] = np.take_along_axis(parts, halves, axis=1)
+        starts_by_size.setdefault(middle, []).extend(starts)
+        starts_by_size.setdefault(size - middle, []).extend(starts + middle)
     return rows

@@ -4,23 +4,23 @@ They keep one invariant: any allowed point that is not among a query's candidate
 distance of at least that query's `floor`. Numba's cache watches one file, so these kernels stay together.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
+from dimflow.lanes import LANES, load, store
+from dimflow.panels import ROWS, aligned_empty, multiply, pack, start_of
 from dimflow.search.layout import LEAF, Layout
 
-LANES = 64
+# Panels to a leaf.
+ACROSS = LEAF // LANES
 
 
 class Candidates(NamedTuple):
-    """One row a query. Rows fill by appending, and are cut back to `wanted` when they are nearly full."""
+    """One row a query. Rows fill by appending, and are cut back to `wanted` when they are full."""
 
     queries: IntArray
     scores: FloatArray
@@ -31,9 +31,16 @@ class Candidates(NamedTuple):
     window: int
 
 
+class Packed(NamedTuple):
+    """Points in whole leaves of panels, and their sketches likewise. Either may have no panels."""
+
+    points: FloatArray
+    sketches: FloatArray
+
+
 def no_candidates(queries: IntArray, k: int, window: int) -> Candidates:
     wanted = k + 4 + k // 32
-    shape = (len(queries), max(2 * wanted, wanted + LANES))
+    shape = (len(queries), max(2 * wanted, wanted + LEAF))
     return Candidates(
         queries=queries,
         scores=np.empty(shape, np.float32),
@@ -45,29 +52,21 @@ def no_candidates(queries: IntArray, k: int, window: int) -> Candidates:
     )
 
 
-@intrinsic
-def _below(_typing: Any, values: Any, start: Any, limits: Any, limits_start: Any) -> Any:
-    """A 64-bit mask of values[start + i] < limits[limits_start + i]; `limits` may be one number.
+@kernel()
+def pack_for_scoring(
+    points: FloatArray, rows: IntArray, center: FloatArray, scale: float, panels: FloatArray
+) -> None:
+    """With norms shrunk by the worst error, so that no score |q|^2 + |x|^2 - 2 q.x exceeds the true square.
 
-    LLVM has this as one vector comparison on every processor, but does not find it from a loop.
+    With u = 2^-24, the product and the norms each err by at most d u (|q|^2 + |x|^2), and rounding the points and the
+    last few steps by 8 u times the same. The last term allows for underflow.
     """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(ir.FloatType(), LANES)
-
-        def load(slot: int) -> Any:
-            kind, value = signature.args[slot], arguments[slot]
-            if isinstance(kind, types.Array):
-                address = builder.gep(
-                    context.make_array(kind)(context, builder, value).data, [arguments[slot + 1]]
-                )
-                return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
-            first = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-        return builder.bitcast(builder.fcmp_ordered("<", load(0), load(2)), ir.IntType(LANES))
-
-    return types.uint64(values, types.intp, limits, types.intp), generate
+    pack(points, rows, center, scale, panels)
+    d = points.shape[1]
+    error = (2 * d + 16) * 2.0**-24
+    for number in range(len(panels)):
+        at = (number * (d + 1) + d) * LANES
+        store(panels, at, load(panels, at) * max(1 - error * (1 + error), 1e-9) - d * 2.0**-124)
 
 
 @kernel(fastmath={"reassoc", "nsz"}, _nrt=False)
@@ -95,11 +94,11 @@ def _cut_back(found: Candidates, query: int, slack: int) -> None:
         floor = low = middle
         if below >= found.wanted:
             break
-    kept = 0
+    kept = np.uint64(0)
     for slot in range(count):
         score = scores[slot]
         scores[kept], positions[kept] = score, positions[slot]
-        kept += score < floor
+        kept += np.uint64(score < floor)
     found.counts[query], found.floor[query] = kept, floor
 
 
@@ -113,123 +112,152 @@ def _offer(found: Candidates, query: int, position: int, score: float) -> None:
 
 
 @kernel(_nrt=False)
-def _select(
-    found: Candidates, times: IntArray, active: IntArray, tile: FloatArray, start: int, mirror: bool
+def _score(
+    active: IntArray, own: FloatArray, others: FloatArray, panel: int, starts: IntArray, tile: FloatArray
 ) -> None:
-    """Offer each score to its row's query and, if `mirror`, to its column's as well."""
-    width = tile.shape[1]
-    one = np.uint64(1)
-    for row in range(len(active)):
-        query = active[row]
-        position = found.queries[query]
-        time = times[position]
-        for group in range(0, width, LANES):
-            mask = _below(tile, row * width + group, found.floor[query], 0)
-            while mask:
-                column = group + np.int64(trailing_zeros(mask))
-                mask &= mask - one
-                if abs(times[start + column] - time) > found.window:
-                    _offer(found, query, start + column, tile[row, column])
-            if mirror:
-                mask = _below(tile, row * width + group, found.floor, start + group)
-                while mask:
-                    column = group + np.int64(trailing_zeros(mask))
-                    mask &= mask - one
-                    if abs(times[start + column] - time) > found.window:
-                        _offer(found, start + column, position, tile[row, column])
+    """Fill the tile with the scores of the first few active queries against the leaf that begins at that panel."""
+    d = own.shape[1] - 1
+    for row in range(ROWS):
+        starts[row] = start_of(own, active[min(row, len(active) - 1)])
+    multiply(own, starts, others, panel, ACROSS, tile)
+    for side in range(ACROSS):
+        norms = load(others, ((panel + side) * (d + 1) + d) * LANES)
+        for row in range(ROWS):
+            at = (row * ACROSS + side) * LANES
+            store(tile, at, norms + own.flat[starts[row] + d * LANES] - load(tile, at) * 2)
 
 
-@kernel(fastmath={"reassoc", "contract"})
-def pack(points: FloatArray, layout: Layout, positions: IntArray, packed: FloatArray) -> None:
-    """Fill float32 rows (x, |x|^2, 1), whose product with (-2q, 1, |q|^2) is a squared distance.
-
-    Norms are shrunk by the worst error, so that no product exceeds the true square: rounding the points and summing
-    d + 2 products in any order errs by at most (d + 5) u (|q| + |x|)^2 <= 2 (d + 5) u (|q|^2 + |x|^2), u = 2^-24.
-    Positions past the last point pad its leaf, and lie infinitely far.
-    """
-    d, center, scale = points.shape[1], layout.center, layout.scale
-    for slot in range(len(positions)):
-        real = positions[slot] < len(layout.rows)
-        source, target, norm = points[layout.rows[positions[slot] if real else 0]], packed[slot], 0.0
-        for column in range(d):
-            value = (source[column] - center[column]) * scale
-            target[column] = value
-            norm += value * value
-        target[d], target[d + 1] = norm * (1 - (d + 8) * 2.0**-23) - d * 2.0**-126 if real else np.inf, 1
+@kernel(inline="always")
+def _below(tile: FloatArray, row: int, floor: float) -> int:
+    """One bit for each point of the leaf."""
+    bits = 0
+    for side in range(ACROSS):
+        bits |= (load(tile, (row * ACROSS + side) * LANES) < floor) << (side * LANES)
+    return bits
 
 
-@kernel()
-def visit(
+@kernel(_nrt=False)
+def _visit(
     times: IntArray,
     found: Candidates,
     active: IntArray,
     own: FloatArray,
-    first: int,
     others: FloatArray,
+    panel: int,
     start: int,
     mirror: bool,
+    starts: IntArray,
+    tile: FloatArray,
 ) -> None:
-    """Score the active queries against the `others` from position `start` on, in one matrix product.
+    """Offer one leaf to the active queries and, if `mirror`, those to the leaf's points as well.
 
-    `own` holds the packed queries, from number `first` on.
+    `own` holds the packed queries. The leaf begins at that panel of `others`, and at position `start`.
     """
-    d = own.shape[1] - 2
-    left = np.empty((len(active), d + 2), np.float32)
-    for row in range(len(active)):
-        source, target = own[active[row] - first], left[row]
-        for column in range(d):
-            target[column] = np.float32(-2) * source[column]
-        target[d], target[d + 1] = 1, source[d]
-    _select(found, times, active, np.dot(left, others.T), start, mirror)
+    for first in range(0, len(active), ROWS):
+        _score(active[first:], own, others, panel, starts, tile)
+        for row in range(min(ROWS, len(active) - first)):
+            query, mirrored = active[first + row], 0
+            near = _below(tile, row, found.floor[query])
+            for side in range(ACROSS * mirror):
+                floors = load(found.floor, start + side * LANES)
+                mirrored |= (load(tile, (row * ACROSS + side) * LANES) < floors) << (side * LANES)
+            position = found.queries[query]
+            time = times[position]
+            while near:
+                column = trailing_zeros(near)
+                near &= near - 1
+                if abs(times[start + column] - time) > found.window:
+                    _offer(found, query, start + column, tile.flat[row * LEAF + column])
+            while mirrored:
+                column = trailing_zeros(mirrored)
+                mirrored &= mirrored - 1
+                if abs(times[start + column] - time) > found.window:
+                    _offer(found, start + column, position, tile.flat[row * LEAF + column])
 
 
-@kernel(fastmath=True)
-def gaps_to_box(columns: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
+@kernel()
+def visit_pairs(
+    times: IntArray, found: Candidates, packed: FloatArray, first: IntArray, second: IntArray
+) -> None:
+    """Score two runs of positions against each other, or one against itself, using each product for both points."""
+    starts, tile = np.empty(ROWS, np.int64), aligned_empty(ROWS, ACROSS)
+    within = first[0] == second[0]
+    for at in range(0, len(second), LEAF):
+        earlier, same_leaf = (first[:at], first[at : at + LEAF]) if within else (first, first[:0])
+        for active, mirror in (same_leaf, False), (earlier, True):
+            _visit(
+                times, found, active, packed, packed, second[at] // LANES, second[at], mirror, starts, tile
+            )
+
+
+@kernel(fastmath=True, _nrt=False)
+def _gaps_to_box(columns: FloatArray, low: FloatArray, high: FloatArray, gaps: FloatArray) -> None:
     """A lower bound on the squared distance from each column to anything in the box."""
-    gaps = np.zeros(columns.shape[1])
+    gaps[:] = 0
     for axis in range(len(low)):
         along, lowest, highest = columns[axis], low[axis], high[axis]
         for point in range(len(along)):
             gap = along[point] - min(max(along[point], lowest), highest)
             gaps[point] += gap * gap * (1 - 1e-9)
-    return gaps
+
+
+@kernel(_nrt=False)
+def _sift(
+    floor: FloatArray,
+    active: IntArray,
+    own: FloatArray,
+    others: FloatArray,
+    panel: int,
+    starts: IntArray,
+    tile: FloatArray,
+) -> int:
+    """Move to the front those queries whose sketch is near enough to one in the leaf, and count them."""
+    kept = 0
+    for first in range(0, len(active), ROWS):
+        _score(active[first:], own, others, panel, starts, tile)
+        for row in range(min(ROWS, len(active) - first)):
+            active[kept] = query = active[first + row]
+            kept += _below(tile, row, floor[query]) != 0
+    return kept
 
 
 @kernel()
 def visit_leaves(
     points: FloatArray,
     layout: Layout,
-    packed: FloatArray,
+    packed: Packed,
+    own: Packed,
     found: Candidates,
     columns: FloatArray,
     leaves: IntArray,
     leaf_gaps: FloatArray,
 ) -> None:
-    """Visit leaves in the order given, each with only those queries that could have a neighbour in it."""
-    own, others = (
-        np.empty((len(found.queries), packed.shape[1]), np.float32),
-        np.empty((LEAF, packed.shape[1]), np.float32),
-    )
-    pack(points, layout, found.queries, own)
-    active = np.empty(len(found.queries), np.int64)
-    highest_floor = np.inf
-    for leaf in leaves:
+    """Visit leaves in the order given, each with only those queries that could have a neighbour in it.
+
+    A query must pass the leaf's box, and then its sketches, before it is scored.
+    """
+    stored, floor = len(packed.points) > 0, found.floor
+    others = packed.points if stored else aligned_empty(ACROSS, own.points.shape[1])
+    starts, tile = np.empty(ROWS, np.int64), aligned_empty(ROWS, ACROSS)
+    active, gaps, highest_floor = np.empty(len(floor), np.int64), np.empty(len(floor)), np.inf
+    for number, leaf in enumerate(leaves):
+        # Floors only fall, so an old maximum still bounds them.
+        if number % 16 == 0:
+            highest_floor = floor.max()
         if leaf_gaps[leaf] >= highest_floor:
             continue
-        gaps = gaps_to_box(columns, layout.box_low[leaf], layout.box_high[leaf])
-        count, highest_floor = 0, -np.inf
+        _gaps_to_box(columns, layout.box_low[leaf], layout.box_high[leaf], gaps)
+        count, start = 0, leaf * LEAF
         for query in range(len(gaps)):
-            active[count] = query
-            count += gaps[query] < found.floor[query]
-            highest_floor = max(highest_floor, found.floor[query])
-        if count:
-            start = leaf * LEAF
-            if len(packed):
-                others = packed[start : start + LEAF]
-            else:
-                pack(points, layout, np.arange(start, start + LEAF), others)
-            # Literal arguments would compile `visit` a second time.
-            visit(layout.times, found, active[:count], own, np.int64(0), others, start, count < 0)
+            active[np.uint64(count)] = query
+            count += gaps[query] < floor[query]
+        if len(packed.sketches):
+            count = _sift(floor, active[:count], own.sketches, packed.sketches, leaf * ACROSS, starts, tile)
+        if count and not stored:
+            pack_for_scoring(points, layout.rows[start : start + LEAF], layout.center, layout.scale, others)
+        # A literal False would compile `_visit` a second time.
+        panel, mirror = leaf * ACROSS * stored, count < 0
+        _visit(layout.times, found, active[:count], own.points, others, panel, start, mirror, starts, tile)
 
 
 @kernel()

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import inputs
 import numpy as np
+import pandas as pd
 from timing import THREADS, Rows, against, in_child, seconds, timed
 
 import dimflow
+from workflow import timed_study
 
 K, KS = 100, range(10, 101, 10)
 TLE_POINTS = 2000
@@ -58,10 +60,13 @@ def neighbors() -> Rows:
             for shape in [
                 (1000, 3),
                 (1000, 64),
+                (1000, 512),
                 (1000, 2048),
+                (2000, 1024),
                 (5000, 512),
                 (20_000, 10),
                 (20_000, 128),
+                (50_000, 6),
                 (200_000, 3),
             ]
         ),
@@ -123,10 +128,10 @@ def peer_sweeps(points: np.ndarray, ours: np.ndarray) -> dict[str, float]:
 
     search, (distances, indices) = timed(lambda: by_faiss(points))
     chosen = np.random.default_rng(0).permutation(len(points))[:TLE_POINTS]
-    tensors, times = (
-        [torch.from_numpy(np.ascontiguousarray(array)) for array in (points, distances, indices, chosen)],
-        {},
-    )
+    tensors = [
+        torch.from_numpy(np.ascontiguousarray(array)) for array in (points, distances, indices, chosen)
+    ]
+    times = {}
     expected = dimflow.local_estimates(points, "tle", K)[chosen].mean()
     for batch in 32, 128, TLE_POINTS:
         simple, tle = torchid_sweep(*tensors, batch)
@@ -148,11 +153,27 @@ def peer_sweeps(points: np.ndarray, ours: np.ndarray) -> dict[str, float]:
     return times | {"scikit-dimension": search + slow * len(points) / 300 / THREADS}
 
 
-def sweep() -> Rows:
-    from workflow import timed_study
+def workflow_sweep(path: Path, expected: pd.DataFrame) -> float:
+    """The best of three runs, each in an empty folder, from the command to estimates.tsv."""
+    config = {"datasets": {"eeg": {"kind": "matrix", "path": str(path)}}, "analyses": {"intervals": False}}
+    times, target = [], "results/study/estimates.tsv"
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            times.append(timed_study(Path(folder), config, target))
+            np.testing.assert_allclose(pd.read_table(Path(folder, target))["id"], expected["id"], rtol=1e-6)
+    return min(times)
 
+
+def sweep() -> Rows:
     rows = []
-    for name, points in ("EEG", inputs.eeg()), ("CIFAR-10", inputs.cifar()):
+    cases = {
+        "EEG": inputs.eeg(),
+        "EEG, another subject": inputs.other_eeg(),
+        "CIFAR-10": inputs.cifar(),
+        "ResNet-50 embeddings": inputs.embeddings(),
+        "Noise, 20,000 x 10": inputs.noise(20_000, 10),
+    }
+    for name, points in cases.items():
         ours, table = timed(lambda points=points: dimflow.estimate(points, device="cpu"), 8)
         peers = peer_sweeps(points, table["id"].to_numpy())
         shown = {peer: seconds(time) for peer, time in peers.items()}
@@ -166,11 +187,7 @@ def sweep() -> Rows:
                 | {"Peak memory": f"{peak:.2f} GB"}
             )
             if name == "EEG":
-                config = {
-                    "datasets": {"eeg": {"kind": "matrix", "path": str(path)}},
-                    "analyses": {"intervals": False},
-                }
-                whole = timed_study(Path(folder), config, "results/study/estimates.tsv")
+                whole = workflow_sweep(path, table)
                 rows.append(
                     {"Input": name, "Through": "workflow", "dimflow": seconds(whole)}
                     | shown

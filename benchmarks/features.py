@@ -187,7 +187,8 @@ def growth() -> Rows:
             responses = inputs.noise(960 * size, 100)
             return lambda: dimflow.readout_dimension(responses, np.arange(len(responses)) % 24)
 
-        limited = {"temporal": "auto", "queries": 2000}
+        # Left to itself, the stride would differ between the two sizes.
+        limited = {"temporal": "auto", "stride": 1, "queries": 2000}
         features = {
             "Read a CSV of 5,000 x 60": table,
             "Read and filter 60 s of 64 channels": recording,
@@ -196,7 +197,7 @@ def growth() -> Rows:
             ),
             "Readout dimension of 960 trials": readout,
             'EEG of 7,500 samples: `temporal="auto"` and the MLE': on_eeg(
-                dimflow.estimate, "mle", 20, **limited
+                dimflow.estimate, "mle", 20, **limited | {"stride": None}
             ),
             "Intervals": on_eeg(dimflow.estimate, "mle", 20, interval=True, **limited),
             "Nulls and surrogates": on_eeg(dimflow.null_estimates, **limited),
@@ -205,7 +206,7 @@ def growth() -> Rows:
             "Against scale": on_eeg(dimflow.scale_dependence, **limited),
             "Correlation dimension": on_eeg(dimflow.correlation_dimension, **limited),
             "PCA": on_eeg(dimflow.pca_dimension),
-            "Sliding windows": on_eeg(dimflow.window_dimensions, 1000),
+            "Sliding windows": on_eeg(dimflow.window_dimensions, 1000, stride=1),
             "Held-out hull": on_eeg(dimflow.interpolation_probability, **limited),
             "Hidalgo": on_eeg(dimflow.hidalgo, 3, sweeps=200),
         }

@@ -1,20 +1,20 @@
 """The command and the workflow, start-up included."""
 
-import logging
 import os
-import runpy
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir, redirect_stderr
+from contextlib import chdir
 from pathlib import Path
 
 import inputs
 import numpy as np
 import yaml
 from timing import ROOT, THREADS, Rows, seconds, timed
+
+from dimflow.study.jobs import Jobs
+from dimflow.study.summary import Summary
 
 COMMAND = Path(sys.executable).with_name("dimflow")
 DATA = inputs.PREPARED.parent.resolve()
@@ -69,24 +69,12 @@ def commands() -> Rows:
     return rows
 
 
-def _run_in_process(job: tuple[str, str, str]) -> None:
-    script, settings, output = job
-    Path(output).parent.mkdir(parents=True, exist_ok=True)
-    sys.argv = [script, settings, output, os.devnull, "1"]
-    with open(os.devnull, "w") as silence, redirect_stderr(silence):  # noqa: PTH123
-        runpy.run_path(str(ROOT / "scripts" / f"{script}.py"))
-    logging.getLogger("dimflow").handlers.clear()
-
-
-def large_cohort() -> Rows:
-    """To save time, its 4,600 small jobs share two processes, and Snakemake learns of them by --touch."""
-    from dimflow.study.jobs import Jobs
-
+def _cohort(subjects: int) -> dict[str, float]:
     simulation = {
-        "subjects": 180,
+        "subjects": subjects,
         "channels": 8,
         "seconds": 4,
-        "dimensions": {f"task{number}": 5 for number in range(5)},
+        "dimensions": {f"task{at}": 5 for at in range(5)},
     }
     dataset = {
         "kind": "recordings",
@@ -96,20 +84,32 @@ def large_cohort() -> Rows:
         "stride": 2,
     }
     config = {"study": "study", "datasets": {"eeg": dataset}, "analyses": {"intervals": False}}
-    with tempfile.TemporaryDirectory() as name, chdir(name), ProcessPoolExecutor(THREADS) as pool:
-        jobs = Jobs(config, ROOT / "scripts")
-        every = [("simulate", {"dataset": "eeg", "item": item}) for item in jobs.views["eeg"].items] + list(
-            jobs.stored_jobs()
-        )
-        for stage in "simulate", "preprocess", "timescale", "plan", "neighbors", "index", "estimate":
-            tasks = [
-                (*jobs.task(rule, **where)[:2], jobs.path(rule, **where))
-                for rule, where in every
-                if rule == stage
+    with tempfile.TemporaryDirectory() as name, chdir(name):
+        times = {"The whole study": timed_study(Path(name), config)}
+        times["The same again, with nothing to do"] = timed_study(Path(name), config)
+        summary = Summary(Jobs(config, ROOT / "scripts"))
+        for work, task, output in (
+            ("Its statistics alone", summary.stats(), summary.table_files[0]),
+            ("Its figures alone", summary.plots(), summary.captions),
+            ("Its report alone", summary.report(), summary.report_page),
+        ):
+            command = [
+                sys.executable,
+                ROOT / "scripts" / f"{task.script}.py",
+                task.settings,
+                output,
+                os.devnull,
+                "1",
             ]
-            list(pool.map(_run_in_process, tasks))
-        timed_study(Path(name), config, "--touch", "--forceall", "--until", "estimate")
-        return [
-            _row("Collecting, statistics, figures and the report", timed_study(Path(name), config)),
-            _row("The same again, with nothing to do", timed_study(Path(name), config), 10),
-        ]
+            times[work] = timed(lambda command=command: subprocess.run(command, check=True))[0]
+    return times
+
+
+def large_cohort() -> Rows:
+    usual, large = _cohort(18), _cohort(180)
+    rows = []
+    for work, taken in large.items():
+        row = _row(work, taken, 10 if "nothing" in work else None)
+        times = {"90 recordings": seconds(usual[work]), "900 recordings": row.pop("Time")}
+        rows.append({"Work": work} | times | {"Growth": f"{taken / usual[work]:.1f}x"} | row)
+    return rows

@@ -11,9 +11,8 @@ def main(job: Job) -> None:
     cell, rows = job["cell"], []
     for search in read_record(job["index"])["searches"]:
         with located("" if search["item"] == "all" else search["item"]):
-            [value] = dimensions(
-                job["module"], cell["estimator"], load_neighborhoods(search), [cell["k"]], job.threads
-            )
+            near = load_neighborhoods(search, job["with_points"])
+            [value] = dimensions(job["module"], cell["estimator"], near, [cell["k"]], job.threads)
         rows.append(search | cell | {"id": value})
     made = {"seconds": job.seconds, "settings_hash": job.settings_hash}
     write_table(job.output, (row | made for row in rows), [*ESTIMATE_COLUMNS, *made])

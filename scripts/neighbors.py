@@ -13,7 +13,7 @@ def main(job: Job) -> None:
     if job["n"] not in (None, len(sample.rows)):
         sample = replace(sample.drawn(job["n"], sample.random("samples")), queries=job["queries"])
     near = sample.neighbors(job["k_max"])
-    save_neighborhoods(job.output.parent, near)
+    save_neighborhoods(job.output.parent, near, job.threads)
     counts = {
         "n": len(near.rows),
         "queries": len(near.queries),

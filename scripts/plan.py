@@ -7,7 +7,7 @@ from dimflow.store import read_record
 
 def main(job: Job) -> None:
     series = {item: read_record(job["timescale"].format(item=item)) for item in job["subjects"]}
-    plan = plan_cohort(series, job["subjects"], job["auto"], job["stride"], job["samples"], job["k"])
+    plan = plan_cohort(series, job["subjects"], job["auto"], job["stride"], job["samples"])
     log.info("stride %d, n = %d", plan["stride"], plan["n"])
     for note in plan["notes"]:
         log.warning("%s", note)

@@ -1,4 +1,5 @@
 import re
+import subprocess
 
 import pytest
 from made_up import write_cohort
@@ -94,3 +95,12 @@ def test_a_faulty_table(tmp_path, line, message):
         table.write(line)
     with pytest.raises(ValueError, match=message):
         jobs({"kind": "recordings", "path": path})
+
+
+def test_a_repeated_key_is_refused_by_line(study):
+    command = study.command("--dry-run")
+    entry = "  a: {kind: synthetic, source: cube, dimension: %d}\n"
+    (study.folder / "study.yaml").write_text("study: s\ndatasets:\n" + entry % 2 + entry % 3)
+    done = subprocess.run(command, cwd=study.folder, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "study.yaml has 'a' on lines 3 and 4" in done.stderr

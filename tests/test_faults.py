@@ -147,7 +147,7 @@ def test_kernels_compile_once_under_parallel_jobs_and_a_read_only_install(tmp_pa
     # A file in the cache folder's place blocks even root.
     (package / "search" / "__pycache__").touch()
     code = (
-        "import numpy; from dimflow.search import distinct as d; d.signatures(numpy.eye(3));"
+        "import numpy; from dimflow.search import distinct as d; d.signatures(numpy.eye(3), numpy.arange(3));"
         " print(len(d._project.stats.cache_misses))"
     )
 

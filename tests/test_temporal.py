@@ -62,9 +62,9 @@ def series(name, length, stride=1, channels="abcd", unusable="", intracranial=Fa
     }
 
 
-def plan(*members, auto=True, k=10):
+def plan(*members, auto=True):
     return plan_cohort(
-        {m["name"]: m for m in members}, {m["name"]: m["name"][0] for m in members}, auto, None, None, k
+        {m["name"]: m for m in members}, {m["name"]: m["name"][0] for m in members}, auto, None, None
     )
 
 
@@ -73,10 +73,8 @@ def test_a_cohort_shares_stride_and_n_and_names_a_short_recording():
     assert (plan(*members)["stride"], plan(*members)["n"]) == (3, 300)
     assert (plan(*members, auto=False)["stride"], plan(*members, auto=False)["n"]) == (1, 900)
     assert "y1 leaves 300" in plan(*members)["notes"][0]
-    with pytest.raises(
-        ValueError, match="y1 leaves 300 distinct samples after thinning by 3, too few for k = 300"
-    ):
-        plan(*members, k=300)
+    with pytest.raises(ValueError, match="z1 leaves 2 distinct samples after thinning by 3, too few"):
+        plan(*members, series("z1", 6))
 
 
 def test_channels_are_matched_by_name():

@@ -29,9 +29,10 @@ def neighbors(
     if metric not in ("euclidean", "cosine"):
         raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
     points = unpack(X)[0]
-    return nearest(
+    distances, indices = nearest(
         unit_rows(points) if metric == "cosine" else points, count("k", k), threads=threads, device=device
     )
+    return distances, indices.astype(np.int64, copy=False)
 
 
 def estimate_rows(

@@ -26,6 +26,11 @@ def slabs(rows: int, columns: int) -> list[slice]:
     return runs(rows, max(1, SLAB_VALUES // columns))
 
 
+def window_bounds(times: IntArray, window: int) -> tuple[IntArray, IntArray]:
+    """For each of the rising times, the start and stop of the run of those that are within `window` of it."""
+    return np.searchsorted(times, times - window), np.searchsorted(times, times + window, "right")
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A C-ordered, read-only view. Numba would otherwise compile again for memory-mapped input."""
     view = np.ascontiguousarray(array).view()

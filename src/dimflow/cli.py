@@ -1,7 +1,6 @@
 """The dimflow command. Heavy imports wait until a command needs them, so that --help answers at once."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from dimflow.bundle import workflow_root
 from dimflow.errors import InputError, located
 from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, ESTIMATORS
+from dimflow.garbage import collect_rarely
 
 CONFIG = Path("config.yaml")
 
@@ -88,19 +88,14 @@ def _run(arguments: list[str]) -> None:
             arguments[at + 1] = str(root / "profiles" / "slurm")
     named = any(argument.startswith("--configfile") for argument in arguments)
     config = ["--configfile", str(CONFIG)] if CONFIG.exists() and not named else []
-    os.execv(
-        sys.executable,
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            "snakemake",
-            *config,
-            "--snakefile",
-            str(root / "Snakefile"),
-            *arguments,
-        ],
-    )
+    from dimflow import warm_start
+
+    # It warms up on another core while Snakemake loads.
+    warm_start.launch()
+    from snakemake.cli import main as snakemake
+
+    sys.argv[1:] = [*config, "--snakefile", str(root / "Snakefile"), *arguments]
+    snakemake()
 
 
 def _estimate(options: argparse.Namespace) -> None:
@@ -131,8 +126,9 @@ def _print(rows: list[dict[str, Any]]) -> None:
 
 
 def main() -> None:
+    collect_rarely()
     if sys.argv[1:2] == ["run"]:
-        _run(sys.argv[2:])
+        return _run(sys.argv[2:])
     options = _parser().parse_args()
     try:
         _init(options.path) if options.command == "init" else _estimate(options)

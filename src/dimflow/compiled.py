@@ -4,6 +4,7 @@ Numba keeps one entry for each signature and processor, beside the source or els
 But it numbers those entries without a lock, so two jobs on different nodes could swap their machine code.
 """
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -15,9 +16,13 @@ from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 
+# Every kernel that is cached, for warm_start to load ahead of the jobs.
+KERNELS: list[Any] = []
+
 
 @cache
-def _lock(folder: str) -> Any:
+def _lock(folder: str, process: int) -> Any:
+    """One for each process: a fork must not use its parent's."""
     from filelock import FileLock
 
     return FileLock(Path(folder) / "compile.lock")
@@ -26,7 +31,10 @@ def _lock(folder: str) -> Any:
 @cache
 def _shared_code() -> str:
     """Numba watches only a kernel's own file, and these are compiled into kernels elsewhere."""
-    files = (Path(__file__).with_name(name) for name in ("lanes.py", "panels.py"))
+    files = (
+        Path(__file__).parent / name
+        for name in ("lanes.py", "panels.py", "search/layout.py", "mixture/model.py")
+    )
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -42,7 +50,7 @@ class _LockedCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (found := super().load_overload(signature, context)) is None:
-            self.held.enter_context(_lock(self.cache_path))
+            self.held.enter_context(_lock(self.cache_path, os.getpid()))
             found = super().load_overload(signature, context)
         return found
 
@@ -69,6 +77,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
                 return unlocked(signature)
 
         dispatcher.compile = compile_and_release
+        KERNELS.append(dispatcher)
         return dispatcher
 
     return decorate

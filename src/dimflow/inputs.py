@@ -87,11 +87,9 @@ def sample_of(
     points: FloatArray, times: IntArray, order: Any, facts: dict[str, Any], options: Sampling
 ) -> Sample:
     temporal = options.get("temporal") or ("none" if order == "independent" else "auto")
-    metric, stride, queries = (
-        options.get("metric", "euclidean"),
-        options.get("stride"),
-        options.get("queries"),
-    )
+    metric = options.get("metric", "euclidean")
+    stride = options.get("stride")
+    queries = options.get("queries")
     if temporal not in ("none", "auto"):
         raise InputError(f"temporal must be 'none' or 'auto', not {temporal!r}.")
     if metric not in ("euclidean", "cosine", "precomputed"):

@@ -13,7 +13,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 LANES = 16
 INT = ir.IntType(32)
@@ -151,6 +151,12 @@ def where(_typing: Any, bits: Any, a: Any, b: Any) -> Any:
         return builder.select(_flags(builder, values[0]), *choices)
 
     return lanes(types.int64, a, b), generate
+
+
+@register_jitable(inline="always")
+def first_bits(count: int) -> int:
+    """The bits of the first `count` lanes, up to 16."""
+    return (1 << min(count, LANES)) - 1
 
 
 @intrinsic

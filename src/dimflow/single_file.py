@@ -7,13 +7,10 @@ import numpy as np
 
 from dimflow.arrays import as_points
 from dimflow.errors import InputError, located
+from dimflow.formats import IMAGE_SETS, RECORDINGS, SOUNDS
 from dimflow.inputs import Sampling, as_sample, sample_of
 from dimflow.search.sample import Sample
 from dimflow.store import times_of
-
-RECORDINGS = (".edf", ".bdf", ".gdf", ".vhdr", ".set", ".fif", ".fif.gz")
-SOUNDS = (".wav", ".flac", ".ogg", ".mp3", ".aiff")
-IMAGE_SETS = ("-ubyte", "-ubyte.gz", ".tar.gz", ".tgz", ".bin")
 
 
 def sample_of_file(path: Path, options: dict[str, Any]) -> tuple[Sample, list[str]]:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimflow.accelerator import job_device_name
-from dimflow.arrays import unit_rows
+from dimflow.arrays import slabs, unit_rows
 from dimflow.errors import InputError
 from dimflow.neighborhoods import Neighborhoods
+from dimflow.parallel import map_threaded
 
 FORMAT = 1
 ESTIMATE_COLUMNS = [
@@ -81,25 +82,35 @@ def row_facts_of(record: Record) -> dict[str, Any]:
     return facts
 
 
-def save_neighborhoods(folder: Path, near: Neighborhoods) -> None:
+def save_neighborhoods(folder: Path, near: Neighborhoods, threads: int) -> None:
     """Rank-major, so that a job for a small k reads only the start of each file."""
     index = np.min_scalar_type(len(near.points))
     # Float32 halves the size; it is kept for data whose own precision is no better.
-    distances = np.ascontiguousarray(near.distances.T, near.points.dtype)
+    types = {"distances": near.points.dtype, "indices": index}
+    map_threaded(
+        lambda name: save_arrays(folder, **{name: _transposed(getattr(near, name), types[name])}),
+        types,
+        threads,
+    )
     save_arrays(
-        folder,
-        distances=distances,
-        indices=np.ascontiguousarray(near.indices.T, index),
-        used=np.isin(np.arange(len(near.points)), near.rows),
-        queries=near.queries.astype(index),
+        folder, used=np.isin(np.arange(len(near.points)), near.rows), queries=near.queries.astype(index)
     )
 
 
-def load_neighborhoods(search: Record) -> Neighborhoods:
-    """From one entry of a dataset's index."""
+def _transposed(matrix: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:
+    """In pieces that fit the cache, which is several times quicker."""
+    result = np.empty(matrix.shape[::-1], dtype)
+    for slab in slabs(len(matrix), 32 * matrix.shape[1]):
+        result[:, slab] = matrix[slab].T
+    return result
+
+
+def load_neighborhoods(search: Record, with_points: bool = True) -> Neighborhoods:
+    """From one entry of a dataset's index. Without points, they have no columns."""
     path = search["record"]
+    columns, metric = (search["columns"], search["metric"]) if with_points else ([], "euclidean")
     return Neighborhoods(
-        points=load_points(search["points"], search["columns"], search["metric"]),
+        points=load_points(search["points"], columns, metric),
         rows=np.flatnonzero(load_array(path, "used")),
         queries=load_array(path, "queries"),
         distances=load_array(path, "distances").T,

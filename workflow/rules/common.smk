@@ -7,15 +7,19 @@ from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import available_cpu_count
 
+from dimflow import warm_start
 from dimflow.bundle import workflow_root
 from dimflow.errors import InputError
 from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.garbage import collect_rarely
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
+from dimflow.study.config import refuse_repeated_keys
 from dimflow.study.fingerprints import PACKAGE
 from dimflow.study.jobs import Jobs
 from dimflow.study.resources import Demands
 from dimflow.study.summary import Summary
 
+collect_rarely()
 ROOT = workflow_root()
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 
@@ -28,6 +32,8 @@ if workflow.resource_settings.cores is None:
     workflow.resource_settings.cores = workflow.global_resources["_cores"] = available_cpu_count()
 
 try:
+    for path in workflow.overwrite_configfiles or []:
+        refuse_repeated_keys(path)
     JOBS = Jobs(config, ROOT / "scripts")
 except InputError as error:
     print(f"dimflow: {error}", file=sys.stderr)
@@ -41,6 +47,10 @@ def literal(text):
 
 
 PYTHON = f"{literal(sys.executable)} -P"
+# Once onstart has made a warm process, a bare Python hands each job to that.
+STAND_IN = (
+    f'${{{{{warm_start.VARIABLE}:+-S {literal(JOBS.scripts / "stand_in.py")} "${warm_start.VARIABLE}"}}}}'
+)
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     # The environment holds the libraries; dimflow itself comes from where Snakemake found it.
     PYTHON = f"python -P {literal(JOBS.scripts / 'with_package.py')} {literal(PACKAGE)}"
@@ -49,7 +59,7 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
 shell.prefix(
     "set -euo pipefail; "
     f"export DIMFLOW_DATA={literal(JOBS.config.data_dir)} DIMFLOW_DEVICE={JOBS.config.device}; "
-    f'stage() ( exec {PYTHON} {literal(JOBS.scripts)}/"$1".py "${{{{@:2}}}}" ); '
+    f'stage() ( exec {PYTHON} {STAND_IN} {literal(JOBS.scripts)}/"$1".py "${{{{@:2}}}}" ); '
 )
 STAGE = "stage {params.script} {params.settings:q} {output.main:q} {log:q} {threads}"
 
@@ -130,6 +140,18 @@ def estimate_threads(wildcards):
 def analysis_threads(wildcards):
     """Hidalgo runs its chains side by side, and a large cohort is one long job."""
     return 4 if wildcards.analysis == "hidalgo" or DEMANDS.is_large(wildcards.dataset) else 1
+
+
+def speed_up_local_run():
+    if not workflow.local_exec:
+        return
+    # Jobs in another environment cannot share Snakemake's libraries.
+    if not workflow.deployment_settings.deployment_method:
+        warm_start.use()
+    # The default limit on submissions is meant for clusters, and its timer delays the exit by a second.
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
 
 
 def announce_report():

@@ -12,12 +12,16 @@ from dimflow.inputs import Sampling, as_sample
 from dimflow.search.sample import Sample
 
 
-def equal_classes(sample: Sample, labels: Any, k: int) -> dict[str, Sample]:
-    """The classes with over 2k points, each drawn down to the smallest of them."""
+def _labels_of(sample: Sample, labels: Any) -> np.ndarray:
     values = sample.row_fact(labels) if isinstance(labels, str) else np.asarray(labels)
     if values.shape != (len(sample.points),):
         raise InputError(f"there are {values.size} labels for {len(sample.points)} rows. Give one for each.")
-    own = values.astype(str)[sample.rows]
+    return values.astype(str)[sample.rows]
+
+
+def equal_classes(sample: Sample, labels: Any, k: int) -> dict[str, Sample]:
+    """The classes with over 2k points, each drawn down to the smallest of them."""
+    own = _labels_of(sample, labels)
     sizes = {
         str(name): size
         for name, size in zip(*np.unique(own, return_counts=True), strict=True)
@@ -36,9 +40,7 @@ def class_dimensions(
         raise InputError(
             f"no class has over {2 * k} points, which k = {k} takes. Use a smaller k, or more data."
         )
-    present = len(
-        set(np.asarray(sample.row_fact(labels) if isinstance(labels, str) else labels)[sample.rows])
-    )
+    present = len(set(_labels_of(sample, labels)))
     rows = [
         {"class": name, "n": len(part.rows), "id": measure(part, wanted)[0]} for name, part in classes.items()
     ]

@@ -43,14 +43,12 @@ def analyze_items(
     function, tables, notes = find_function(settings["function"]), dict[str, list[Record]](), []
     searches = read_record(settings["index"])["searches"]
     for search in searches:
-        path, key = (
-            kept / f"{search['item']}.json",
-            [
-                settings_hash,
-                search,
-                Path(search["record"]).stat().st_mtime_ns,
-            ],
-        )
+        path = kept / f"{search['item']}.json"
+        key = [
+            settings_hash,
+            search,
+            Path(search["record"]).stat().st_mtime_ns,
+        ]
         if not (path.exists() and (found := read_record(path))["key"] == key):
             labels = settings["labels"] | {
                 name: search[name] for name in ("item", "subject", "session", "condition")

@@ -58,7 +58,7 @@ def layer_dimensions(
                 layer_points(network, images, distinct, pooling, Path(temporary)).items()
             ):
                 with located(f"layer {layer}, {weights}"):
-                    sample = as_sample(points, seed=seed)
+                    sample = as_sample(points, seed=seed, device=device)
                     classes = {} if labels is None else equal_classes(sample, np.asarray(labels)[distinct], k)
                     rows += [
                         {

@@ -14,6 +14,7 @@ from dimflow.arrays import FloatArray
 from dimflow.errors import count
 from dimflow.inputs import Sampling, as_sample
 from dimflow.search.sample import Sample
+from dimflow.search.temporal import unbroken
 
 
 def gaussians(sample: Sample, random: np.random.Generator) -> Iterator[Sample]:
@@ -21,10 +22,8 @@ def gaussians(sample: Sample, random: np.random.Generator) -> Iterator[Sample]:
     centred = sample.coordinates - sample.coordinates.mean(axis=0, dtype=np.float64)
     # A rotation changes no distance, so the principal axes themselves are not needed.
     spreads = np.linalg.svd(centred, compute_uv=False)
-    spreads, rows = (
-        (spreads[spreads > 1e-7 * spreads[0]] / spreads[0]).astype(np.float32),
-        np.arange(len(centred)),
-    )
+    spreads = (spreads[spreads > 1e-7 * spreads[0]] / spreads[0]).astype(np.float32)
+    rows = np.arange(len(centred))
     while True:
         points = random.standard_normal((len(rows), len(spreads)), np.float32) * spreads
         yield replace(
@@ -43,7 +42,7 @@ def phase_randomised(piece: FloatArray, random: np.random.Generator) -> FloatArr
 
 
 def surrogates(sample: Sample, random: np.random.Generator) -> Iterator[Sample]:
-    pieces = np.split(sample.points, np.flatnonzero(np.diff(sample.segments)) + 1)
+    pieces = unbroken(sample.points, sample.times)
     while True:
         yield sample.with_points(np.concatenate([phase_randomised(piece, random) for piece in pieces]))
 
@@ -71,10 +70,8 @@ def null_estimates(
     tables = []
     for name, stream in nulls.items():
         null = np.array([measure(next(stream), wanted) for _ in range(draws)])
-        mean, reach = (
-            null.mean(axis=0),
-            stdtrit(draws - 1, 0.975) * null.std(axis=0, ddof=1) * np.sqrt(1 + 1 / draws),
-        )
+        mean = null.mean(axis=0)
+        reach = stdtrit(draws - 1, 0.975) * null.std(axis=0, ddof=1) * np.sqrt(1 + 1 / draws)
         verdicts = np.select([values < mean - reach, values > mean + reach], ["lower", "higher"], "same")
         table = pd.DataFrame(wanted, columns=["estimator", "k"]).assign(
             null=name, n=len(sample.rows), id=values, null_id=mean

@@ -28,16 +28,12 @@ def pca_dimension(X: Any, *, variance: float = 0.95, **sampling: Unpack[Sampling
     floored = np.maximum(shares, 1e-14)
     ratios = np.append(floored[:-1] / floored[1:], 1)[: components_holding(shares, 1 - NEGLIGIBLE)]
     summary = {
-        **{
-            "gap": int(ratios.argmax()) + 1,
-            "gap_ratio": ratios.max(),
-            "clear_gap": ratios.max() >= CLEAR_GAP,
-        },
-        **{
-            "variance": variance,
-            "components": components_holding(shares, variance),
-            "participation_ratio": participation(shares),
-        },
+        "gap": int(ratios.argmax()) + 1,
+        "gap_ratio": ratios.max(),
+        "clear_gap": ratios.max() >= CLEAR_GAP,
+        "variance": variance,
+        "components": components_holding(shares, variance),
+        "participation_ratio": participation(shares),
     }
     curve = {"components": np.arange(1, len(shares) + 1), "variance_share": shares, "loss": loss}
     return ProjectiveDimension(pd.DataFrame([summary]), pd.DataFrame(curve))

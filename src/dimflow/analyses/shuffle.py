@@ -10,6 +10,7 @@ from dimflow.arrays import FloatArray
 from dimflow.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
 from dimflow.search.sample import Sample
+from dimflow.search.temporal import unbroken
 
 LEAST_NULL_SHARE = 1 / 3
 LEAST_PRIVATE_SHARE = 1 / 2
@@ -41,7 +42,7 @@ def shuffled(sample: Sample, random: np.random.Generator) -> FloatArray:
     if sample.order == "independent":
         points[sample.rows] = random.permuted(points[sample.rows], axis=0)
         return points
-    pieces = np.split(np.arange(len(points)), np.flatnonzero(np.diff(sample.segments)) + 1)
+    pieces = unbroken(np.arange(len(points)), sample.times)
     starts, lengths = np.array([(piece[0], len(piece)) for piece in pieces]).T
     for unit in points.T:
         # Trials change places, and each is also turned in time, so that the mean response is broken up too.

@@ -36,18 +36,14 @@ def twonn(
     low, high = stats.gamma.ppf([0.025, 0.975], shape, scale=1 / rate)
     p = _mixture_p(logs, len(near.queries) / len(near.rows))
     summary = {
-        **{
-            "linear": estimator.twonn_linear(near),
-            "mle": estimator.twonn_mle(near),
-            "posterior": shape / rate,
-        },
-        **{
-            "credible_low": low,
-            "credible_high": high,
-            "n": len(near.rows),
-            "p_mixed": p,
-            "mixed": p < MIXED_BELOW,
-        },
+        "linear": estimator.twonn_linear(near),
+        "mle": estimator.twonn_mle(near),
+        "posterior": shape / rate,
+        "credible_low": low,
+        "credible_high": high,
+        "n": len(near.rows),
+        "p_mixed": p,
+        "mixed": p < MIXED_BELOW,
     }
     x, y = estimator.pareto_line(logs)
     shown = np.unique(np.searchsorted(y, np.linspace(0, y[-1], FIT_POINTS)))

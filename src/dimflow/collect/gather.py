@@ -75,13 +75,11 @@ def _typed(row: dict[str, str]) -> dict[str, Any]:
 def _item_row(view: View, name: str, record: Record) -> dict[str, Any]:
     item = view.items[name]
     return {
-        **{
-            "dataset": view.name,
-            "item": name,
-            "subject": item.subject,
-            "session": item.session,
-            "condition": item.condition,
-        },
+        "dataset": view.name,
+        "item": name,
+        "subject": item.subject,
+        "session": item.session,
+        "condition": item.condition,
         **{key: record.get(key) for key in ("rows", "ambient_dim", "rejected_share", "occipital_alpha")},
         "dropped_channels": "; ".join(
             f"{channel} ({why})" for channel, why in record.get("dropped_channels", {}).items()

@@ -30,10 +30,8 @@ def _sketch(activity: torch.Tensor, layer: int) -> torch.Tensor:
 @cache
 def _hashing(size: int, layer: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
     random, padding = torch.Generator().manual_seed(layer), (0, -size % WIDTH)
-    order, signs = (
-        torch.randperm(size, generator=random),
-        torch.randint(2, (size,), generator=random) * 2.0 - 1,
-    )
+    order = torch.randperm(size, generator=random)
+    signs = torch.randint(2, (size,), generator=random) * 2.0 - 1
     return torch.nn.functional.pad(order, padding).to(device), torch.nn.functional.pad(signs, padding).to(
         device
     )

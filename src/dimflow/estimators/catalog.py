@@ -52,6 +52,8 @@ ESTIMATORS = {
     "knn": _borrowed("KNN", None),
     "ph": _borrowed("PH", None),
 }
+# A job for one of these modules need not prepare the points.
+NEED_ONLY_DISTANCES = {"mle", "mle_harmonic", "mle_unbiased", "mom", "mada", "twonn", "gride"}
 DEFAULT_ESTIMATORS = ("mle", "mom", "tle")
 DEFAULT_K = tuple(range(10, 101, 10))
 

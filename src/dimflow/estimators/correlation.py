@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, slabs
+from dimflow.arrays import FloatArray, runs, window_bounds
 from dimflow.errors import InputError
 from dimflow.estimators.plateau import flattest_run
 from dimflow.neighborhoods import Neighborhoods
 
-PROBES = 2000
+PROBES, PILOT_PROBES = 2000, 32
 FEWEST_PAIRS = 400
 # Beyond this share of all pairs, the set's edge bends the curve.
 MOST_PAIRS = 0.1
@@ -33,22 +33,35 @@ def _pair_distances(near: Neighborhoods) -> tuple[FloatArray, int]:
     probes = np.linspace(
         0, len(near.rows) - 1, min(len(near.rows), PROBES, max(100, 10**8 // len(near.rows)))
     ).astype(int)
-    times, found = near.times[near.rows], []
+    times = near.times[near.rows]
+    firsts, lasts = (bounds[probes] for bounds in window_bounds(times, near.window))
+    pairs = int((len(times) - (lasts - firsts)).sum())
+    count = int(MOST_PAIRS * pairs) + 1
     if not near.precomputed:
         points = near.coordinates()
         points -= points.mean(axis=0)
         norms = np.einsum("ij,ij->i", points, points)
-    for slab in slabs(len(probes), max(1, len(times) // 8)):
-        at = probes[slab]
+
+    def squares_below(bound: float, chosen: slice) -> FloatArray:
+        at = probes[chosen]
         if near.precomputed:
             squares = near.points[np.ix_(near.rows[at], near.rows)].astype(np.float64) ** 2
         else:
-            squares = norms[at, None] + norms - 2 * points[at] @ points.T
-        found.append(np.sqrt(np.maximum(squares[np.abs(times[at, None] - times) > near.window], 0)))
-    distances = np.concatenate(found)
-    count = int(MOST_PAIRS * len(distances))
-    distances.partition(count)
-    return np.sort(distances[: count + 1]), len(distances)
+            squares = -2 * points[at] @ points.T
+            squares += norms
+            squares += norms[at, None]
+        for row, first, last in zip(squares, firsts[chosen], lasts[chosen], strict=True):
+            row[first:last] = np.inf
+        return np.compress((squares < bound).ravel(), squares)
+
+    # A few probes suggest a bound that spares storing most pairs. If it keeps too few, all are kept.
+    pilot = squares_below(np.inf, slice(None, None, -(-len(probes) // PILOT_PROBES)))
+    for bound in float(np.quantile(pilot, 1.5 * MOST_PAIRS)), np.inf:
+        found = np.concatenate([squares_below(bound, run) for run in runs(len(probes), PILOT_PROBES)])
+        if len(found) >= count:
+            break
+    found.sort()
+    return np.sqrt(np.maximum(found[:count], 0)), pairs
 
 
 def scaling(near: Neighborhoods) -> Scaling:

@@ -12,7 +12,5 @@ pool = np.mean
 
 
 def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
-    logs = np.array(
-        [np.log(near.distances[:, k - 1].astype(np.float64) / near.distances[:, k // 2 - 1]) for k in ks]
-    )
+    logs = np.log(near.radii(ks) / near.radii([k // 2 for k in ks]))
     return np.log(2) / np.where(logs > 1e-9, logs, 0)

@@ -24,6 +24,7 @@ from dimflow.lanes import (
     count_bits,
     exponent,
     fill,
+    first_bits,
     load,
     mantissa,
     minimum,
@@ -58,7 +59,7 @@ def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray
 
     def estimate_rows(rows: Any, ks: list[int]) -> FloatArray:
         queries, top = np.array(near.queries[rows], np.int64), max(ks)
-        indices = np.array(near.indices[rows, :top], np.int64, order="C")
+        indices = np.array(near.indices[rows, :top], np.int32, order="C")
         squares = np.array(near.distances[rows, :top], np.float64, order="C")
         scales, estimates = unit_scale(squares[:, -1], points.dtype), np.empty((len(queries), len(ks)))
         np.square(np.multiply(squares, scales[:, None], out=squares), out=squares)
@@ -88,10 +89,8 @@ def _estimate(
     """`squares` are the squared neighbour distances, in each query's scale."""
     top = indices.shape[1]
     across = -(-top // LANES)
-    offsets, products = (
-        aligned_empty(across, 1 + points.shape[1] * (not precomputed)),
-        aligned_empty(ROWS, across),
-    )
+    offsets = aligned_empty(across, 1 + points.shape[1] * (not precomputed))
+    products = aligned_empty(ROWS, across)
     u2, starts = aligned_empty(1, across).ravel(), np.empty(ROWS, np.int64)
     # The rows are v^2, z^2, u_i^2 and (u_i^2 - u_j^2) / 2.
     # Pairs lie in order of i > j, so that those of each k come first.
@@ -127,7 +126,7 @@ def _list_pairs(i: int, u2: FloatArray, products: FloatArray, row: int, pairs: F
         store(pairs, at + j + length, both + twice)
         store(pairs, at + j + 2 * length, fill(u2[i]))
         store(pairs, at + j + 3 * length, (u2[i] - inner) * 0.5)
-        cancelled |= (minimum(both - twice, both + twice) < both * CANCELLED) & _first_bits(i - j)
+        cancelled |= (minimum(both - twice, both + twice) < both * CANCELLED) & first_bits(i - j)
     return cancelled
 
 
@@ -162,11 +161,6 @@ def _measure_pairs(
 
 
 @kernel(inline="always")
-def _first_bits(count: int) -> int:
-    return (1 << min(count, LANES)) - 1
-
-
-@kernel(inline="always")
 def _denominator(w2: Any, half_gap: Any, room: Any) -> Any:
     """w^2 / (f_ij(w) f_ji(w)), where gap = u_i^2 - u_j^2 and room = r^2 - u_i^2."""
     half_a = w2 * 0.5 + half_gap
@@ -183,7 +177,7 @@ def _at(k: int, squares: FloatArray, pairs: FloatArray) -> float:
     for at in range(0, listed, LANES):
         v2, z2 = load(pairs, at), load(pairs, at + length)
         room, gap = r2 - load(pairs, at + 2 * length), load(pairs, at + 3 * length)
-        counted = (DEGENERATE**2 * r2 < minimum(v2, z2)) & _first_bits(listed - at)
+        counted = (DEGENERATE**2 * r2 < minimum(v2, z2)) & first_bits(listed - at)
         above = above * where(counted, v2 * z2, 1)
         below = below * where(counted, _denominator(v2, gap, room) * _denominator(z2, gap, room), 1)
         exponents = exponents + (exponent(above) - exponent(below))

@@ -37,10 +37,8 @@ def simulate_threshold(
     refuse_endless(len(d) * len(multiples), trials, MOST_POINTS, max(d))
     rows: list[dict[str, Any]] = []
     for width, multiple in product(d, multiples):
-        n, random = (
-            max(2, round(multiple * 2 ** (min(width, 200) / 2) / width)),
-            generator(seed, f"threshold {width} {multiple}"),
-        )
+        n = max(2, round(multiple * 2 ** (min(width, 200) / 2) / width))
+        random = generator(seed, f"threshold {width} {multiple}")
         if n > MOST_POINTS:
             continue
         position = np.mean([in_convex_position(ball(n, width, random)) for _ in range(POSITION_TRIALS)])

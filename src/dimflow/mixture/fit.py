@@ -105,10 +105,8 @@ def hidalgo(
     whole = sample if (sample.queries or n) >= n else replace(sample, queries=None, searched=None)
     near = whole.neighbors(max(q, WIDE))
     near.require(max(q, WIDE))
-    around, logs = (
-        np.searchsorted(near.rows, near.indices[:, : max(q, WIDE)]),
-        np.log(near.distances[:, :WIDE], dtype=np.float64),
-    )
+    around = np.searchsorted(near.rows, near.indices[:, : max(q, WIDE)])
+    logs = np.log(near.distances[:, :WIDE], dtype=np.float64)
     model = models.build(log_ratios(near), around[:, :q], xi)
     wide = affinities(around[:, :WIDE], logs)
     random = sample.random("hidalgo")
@@ -149,10 +147,8 @@ def _pooled(chains: list[Chain], sample: Sample, certainty: float) -> Hidalgo:
     pooled = levels >= levels.max() - STUCK_BELOW * chains[levels.argmax()].log_posterior.std() - 1e-6
     draws = np.array([chain.dimensions for chain in chains])
     order = draws[pooled].mean(axis=(0, 1)).argsort()
-    draws, votes = (
-        draws[..., order],
-        np.array([chain.votes for chain in chains])[pooled].sum(axis=0)[:, order],
-    )
+    draws = draws[..., order]
+    votes = np.array([chain.votes for chain in chains])[pooled].sum(axis=0)[:, order]
 
     rows, probabilities = sample.rows, votes / votes.sum(axis=1, keepdims=True)
     if sample.order == "independent" and not sample.precomputed:
@@ -163,7 +159,10 @@ def _pooled(chains: list[Chain], sample: Sample, certainty: float) -> Hidalgo:
     low, high = np.quantile(draws[pooled], [0.025, 0.975], axis=(0, 1))
     certain = probabilities >= certainty
     summary = {
-        **{"component": np.arange(len(order)), "id": dimensions, "credible_low": low, "credible_high": high},
+        "component": np.arange(len(order)),
+        "id": dimensions,
+        "credible_low": low,
+        "credible_high": high,
         "points": np.bincount(probabilities.argmax(axis=1), minlength=len(order)),
         "certain_points": certain.sum(axis=0),
         "r_hat": [r_hat(component) for component in draws.transpose(2, 0, 1)],

@@ -97,11 +97,9 @@ def _round(
         if patches.max() + 1 > 0.95 * len(patches):
             break
         levels.append((graph, patches))
-        graph, wide, apart = (
-            _merged(graph, patches),
-            _merged(wide, patches),
-            apart[np.unique(patches, return_index=True)[1]],
-        )
+        graph = _merged(graph, patches)
+        wide = _merged(wide, patches)
+        apart = apart[np.unique(patches, return_index=True)[1]]
 
     def annealed(graph: Graph, labels: IntArray, hottest: float, sweeps: int) -> IntArray:
         anneal(model._replace(graph=graph), labels, components, np.geomspace(hottest, 0.3, sweeps), random)

@@ -15,10 +15,8 @@ def draw(results: Results) -> Drawing:
     figure, shown = facets(results, rows)
     found = []
     for panel, name, own in shown:
-        means, dimension = (
-            own.groupby("components", as_index=False)[["inside", "ci_low", "ci_high"]].mean(),
-            own["id"].mean(),
-        )
+        means = own.groupby("components", as_index=False)[["inside", "ci_low", "ci_high"]].mean()
+        dimension = own["id"].mean()
         share_with_interval(panel, means, "components", color=PALETTE[0])
         panel.axvline(dimension, color=GREY, linestyle=":")
         log_axis(panel, "x")

@@ -14,13 +14,8 @@ import numpy as np
 
 from dimflow.arrays import ImageArray, IntArray, require_within_limit
 from dimflow.errors import InputError
+from dimflow.formats import ARCHIVES, SPLIT_FILES
 
-# The members that hold each split, in CIFAR-10, CIFAR-100 and STL-10.
-SPLIT_MEMBERS = {
-    "train": r"data_batch_\d\.bin|train\.bin|train_[Xy]\.bin",
-    "test": r"test_batch\.bin|test\.bin|test_[Xy]\.bin",
-    "unlabeled": r"unlabeled_X\.bin",
-}
 IDX_TYPES = {0x08: "u1", 0x0C: ">i4"}
 UNREADABLE = (EOFError, gzip.BadGzipFile, tarfile.TarError, zlib.error)
 
@@ -31,7 +26,7 @@ def read_image_files(files: list[Path], split: str) -> Labelled:
     """Images as n x height x width x channels, and their labels where the files hold any."""
     first = files[0]
     try:
-        if first.name.lower().endswith((".tar.gz", ".tgz", ".tar")):
+        if first.name.lower().endswith(ARCHIVES):
             return _read_members(_archive_members(first, split))
         if first.suffix.lower() == ".bin":
             return _read_members({path.name: path.read_bytes() for path in files})
@@ -74,8 +69,13 @@ def _archive_members(path: Path, split: str) -> dict[str, bytes]:
     with tarfile.open(path) as archive:
         for member in archive:
             name = PurePosixPath(member.name).name
-            others |= {other for other, pattern in SPLIT_MEMBERS.items() if re.fullmatch(pattern, name)}
-            if member.isfile() and re.fullmatch(SPLIT_MEMBERS[split], name):
+            # STL-10's labels go with its images.
+            images = name.replace("_y.bin", "_X.bin")
+            splits = {other for other, pattern in SPLIT_FILES.items() if re.fullmatch(pattern, images)}
+            if not (member.isfile() and name.endswith(".bin")):
+                continue
+            others |= splits
+            if split in splits:
                 require_within_limit(member.size, name, "Use a smaller file.")
                 file = archive.extractfile(member)
                 assert file is not None

@@ -78,10 +78,8 @@ def result_tables(results: Results) -> Iterator[Table]:
         if results.has(name):
             table = results.table(name)
             if "estimator" in table:
-                table, note = (
-                    results.headline(table).drop(columns=["estimator", "k"]),
-                    f"{results.headline_name}. {note}",
-                )
+                table = results.headline(table).drop(columns=["estimator", "k"])
+                note = f"{results.headline_name}. {note}"
             table = table.drop(columns=ONLY_IN_FILES.get(name, []))
             yield formatted(title, f"{note} In full: stats/{name}.tsv.", table)
     if len(changed := results.items.dropna(subset=["dropped_channels", "excluded"], how="all")):

@@ -12,6 +12,7 @@ from dimflow.errors import InputError
 Facts = dict[str, Any]
 # A recording is named if it cuts the cohort's n below this share of the median recording's.
 SHORTENS_BELOW = 0.8
+FEWEST_SAMPLES = 3
 LEAST_SHARED_CHANNELS = 0.5
 
 
@@ -21,18 +22,17 @@ def plan_cohort(
     auto: bool,
     stride: int | None,
     samples: int | None,
-    k: int,
 ) -> Facts:
-    """`series` holds each item's timescale record; `k` is the largest that must fit."""
+    """`series` holds each item's timescale record. Any k is checked later, so that a new one changes no plan."""
     stride = stride or (max(facts["least_stride"] for facts in series.values()) if auto else 1)
     kept = {item: facts["distinct_by_stride"].get(str(stride), 0) for item, facts in series.items()}
     windows = {item: facts["theiler_window"] if auto else 0 for item, facts in series.items()}
     shortest = min(kept, key=kept.__getitem__)
     leaves = f"{series[shortest]['name']} leaves {kept[shortest]} distinct samples"
     leaves += f" after thinning by {stride}" if stride > 1 else ""
-    if kept[shortest] <= k:
+    if kept[shortest] < FEWEST_SAMPLES:
         raise InputError(
-            f"{leaves}, too few for k = {k}. Use k below {kept[shortest]}, or a longer recording."
+            f"{leaves}, too few for any estimate. Use a longer recording, or list it under 'exclude'."
         )
     if samples is not None and kept[shortest] < samples:
         raise InputError(

@@ -14,7 +14,7 @@ ROUNDING_SHARE = {"float32": 2e-5, "float64": 1e-9}
 def first_occurrences(points: FloatArray) -> IntArray:
     """For each row, the first row that equals it: itself, unless it is a repeat."""
     points = read_only(points)
-    keys, sizes = signatures(points)
+    keys, sizes = signatures(points, np.arange(len(points)))
     order = np.argsort(keys, kind="stable")
     negligible = ROUNDING_SHARE[points.dtype.name] * _spacing(points, keys, order)
     leaders = _group(points, order, keys, sizes, negligible, 2 * float(np.finfo(points.dtype).eps))
@@ -27,13 +27,13 @@ def distinct_rows(points: FloatArray) -> IntArray:
     return np.flatnonzero(first_occurrences(points) == np.arange(len(points)))
 
 
-def signatures(points: FloatArray) -> tuple[FloatArray, FloatArray]:
+def signatures(points: FloatArray, rows: IntArray) -> tuple[FloatArray, FloatArray]:
     """Each row's position along one fixed, generic direction, and its largest magnitude.
 
     Rows that differ by at most t in every coordinate have positions at most t apart.
     """
     direction = np.random.default_rng(0).standard_normal(points.shape[1])
-    return _project(points, direction / np.abs(direction).sum())
+    return _project(read_only(points), rows.astype(np.int64, copy=False), direction / np.abs(direction).sum())
 
 
 def _spacing(points: FloatArray, keys: FloatArray, order: IntArray) -> float:
@@ -47,16 +47,16 @@ def _spacing(points: FloatArray, keys: FloatArray, order: IntArray) -> float:
 
 
 @kernel()
-def _project(points: FloatArray, direction: FloatArray) -> tuple[FloatArray, FloatArray]:
+def _project(points: FloatArray, rows: IntArray, direction: FloatArray) -> tuple[FloatArray, FloatArray]:
     # Not BLAS, which may round equal rows differently by their place in the matrix.
-    keys, sizes, d = np.empty(len(points)), np.empty(len(points)), len(direction)
-    for row in range(len(points)):
+    keys, sizes, d = np.empty(len(rows)), np.empty(len(rows)), len(direction)
+    for slot, row in enumerate(rows):
         key = size = fill(0.0)
         for column in range(0, d, LANES):
             values = widen(load_first(points, row * d + column, d - column))
             key = key + values * load_first(direction, column, d - column)
             size = maximum(size, maximum(values, 0 - values))
-        keys[row], sizes[row] = total(key), largest(size)
+        keys[slot], sizes[slot] = total(key), largest(size)
     return keys, sizes
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from dimflow.accelerator import engine_device
-from dimflow.arrays import FloatArray, IntArray, read_only, runs
+from dimflow.arrays import FloatArray, IntArray, read_only, runs, window_bounds
 from dimflow.errors import InputError
 from dimflow.lanes import LANES
 from dimflow.panels import aligned_empty
@@ -83,8 +83,8 @@ def nearest(
 
 def fewest_allowed(times: IntArray, window: int) -> int:
     """The fewest possible neighbours that any point has outside its window."""
-    excluded = np.searchsorted(times, times + window, "right") - np.searchsorted(times, times - window)
-    return len(times) - int(excluded.max())
+    starts, stops = window_bounds(times, window)
+    return len(times) - int((stops - starts).max())
 
 
 def _panels(points: FloatArray, rows: IntArray, center: FloatArray, scale: float, threads: int) -> FloatArray:
@@ -125,7 +125,7 @@ class _Search:
         self.copied = self.n * points.shape[1] <= MAX_PACKED_VALUES
         self.packed = self._pack(np.arange(self.n), self.copied, threads)
         self.distances = np.empty((len(positions), k))
-        self.indices = np.empty((len(positions), k), np.int64)
+        self.indices = np.empty((len(positions), k), np.int32)
 
     def _pack(self, positions: IntArray, with_points: bool, threads: int) -> Packed:
         layout, sketches = self.layout, self.layout.sketches

@@ -37,11 +37,11 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     """`chosen` are the rows to search, in rising order, and `times` go with them."""
     n, d = len(chosen), points.shape[1]
     few = points[chosen[:: max(1, n // 16)]].astype(np.float64)
-    center, (keys, sizes) = np.sort(few, axis=0)[len(few) // 2], signatures(points)
+    center, (keys, sizes) = np.sort(few, axis=0)[len(few) // 2], signatures(points, chosen)
     # No centred coordinate exceeds this. Where the data lies far from zero, the first bound is much too large.
     reach = sizes.max() + np.abs(center).max()
     if reach > 1e3 * np.abs(few - center).max():
-        reach = max((points.max(axis=0) - center).max(), (center - points.min(axis=0)).max())
+        reach = max(np.abs(points[chosen[slab]] - center).max() for slab in slabs(n, d))
     scale = float(unit_scale(reach, points.dtype))
 
     # With only a few leaves in many dimensions, boxes would rule out less than they cost.
@@ -59,7 +59,7 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     return Layout(
         rows=rows,
         times=times[order].astype(np.int64),
-        tie_breaks=keys[rows],
+        tie_breaks=keys[order],
         center=center.astype(points.dtype),
         projected=boxed,
         sketches=read_only(projected[: n * (d > 2 * AXES and explained > SKETCH_FROM)]),
@@ -70,7 +70,7 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
 
 
 def _principal_axes(sample: FloatArray) -> tuple[FloatArray, float]:
-    """Orthonormal axes near the leading principal ones, and their share of the variance. Any would give valid bounds."""
+    """Orthonormal axes near the leading principal ones (any would do for bounds), and their share of variance."""
     sample = sample - sample.mean(axis=0)
     basis = np.random.default_rng(0).standard_normal((sample.shape[1], min(sample.shape[1], AXES)))
     for _ in range(3):

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from dimflow.arrays import FloatArray, IntArray, runs
+from dimflow.arrays import FloatArray, IntArray, runs, unit_scale, window_bounds
 from dimflow.devices import tile_bytes, upload
 from dimflow.search.distinct import signatures
 from dimflow.search.verify import TIE
@@ -41,17 +41,10 @@ class _Search:
         reach = (
             torch.maximum(self.points.amax(0) - self.centre, self.centre - self.points.amin(0)).max().item()
         )
-        self.scale = math.ldexp(1.0, -math.frexp(reach)[1])
-        # Times rise, so each point's Theiler window is one run of positions.
-        first, last = (
-            np.searchsorted(times, times - window),
-            np.searchsorted(times, times + window, "right") - 1,
-        )
-        self.first, self.last, self.excluded = (
-            upload(first, device),
-            upload(last, device),
-            int((last - first).max()) + 1,
-        )
+        self.scale = float(unit_scale(reach, points.dtype))
+        starts, stops = window_bounds(times, window)
+        self.first, self.last = upload(starts, device), upload(stops - 1, device)
+        self.excluded = int((stops - starts).max())
         self.tie_ranks: torch.Tensor | None = None
 
     def settle(self, queries: torch.Tensor, coarse: bool) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
@@ -112,7 +105,7 @@ class _Search:
         if steps[:, : self.k].all():
             return positions[:, : self.k]
         if self.tie_ranks is None:
-            self.tie_ranks = upload(signatures(self.host)[0][self.rows], self.device).argsort().argsort()
+            self.tie_ranks = upload(signatures(self.host, self.rows)[0], self.device).argsort().argsort()
         levels = torch.nn.functional.pad(steps.cumsum(1), (1, 0))
         return positions.gather(
             1, (levels * len(self.rows) + self.tie_ranks[positions]).argsort(1)[:, : self.k]

@@ -95,7 +95,7 @@ class Sample:
             return (
                 np.arange(len(self.rows))
                 if self.precomputed
-                else signatures(self.points)[0][self.rows].argsort().argsort()
+                else signatures(self.points, self.rows)[0].argsort().argsort()
             )
         within_window = len(self.rows) - self.most_neighbors
         return np.arange(len(self.rows)) // max(-(-len(self.rows) // MOST_BLOCKS), within_window)

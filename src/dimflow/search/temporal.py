@@ -20,11 +20,16 @@ PROBES = 1000
 FEWEST_NEIGHBORS = 30
 
 
+def unbroken(values: np.ndarray, times: IntArray) -> list[np.ndarray]:
+    """The values of each trial, or stretch without a gap."""
+    return np.split(values, np.flatnonzero(np.diff(times) > 1) + 1)
+
+
 def decay_time(points: FloatArray, times: IntArray) -> int:
     """The first lag at which the channels' summed autocovariance falls to 1/e. No lag spans a gap."""
     from scipy import fft
 
-    segments = np.split(points, np.flatnonzero(np.diff(times) > 1) + 1)
+    segments = unbroken(points, times)
     mean = points.mean(axis=0, dtype=np.float64)
     covariance = np.zeros(max(map(len, segments)) + 1)
     for segment in segments:

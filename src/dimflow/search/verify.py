@@ -7,7 +7,8 @@ import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
-from dimflow.lanes import LANES, count_bits, fill, load, load_first, prefetch, total, widen
+from dimflow.lanes import LANES, count_bits, load, load_first, total, widen
+from dimflow.panels import aligned_empty, prefetch_row
 from dimflow.search.layout import Layout
 
 # Squared distances this close, relatively, are tied: rescaling integer data moves them by less.
@@ -26,25 +27,24 @@ def measure(
 ) -> None:
     """Fill `squares`, in the layout's scale so that no units overflow. `origin` is room for one point."""
     d, scale, rows = points.shape[1], layout.scale, layout.rows
-    whole = (d - 1) // LANES * LANES
+    whole, last = (d - 1) // LANES * LANES, len(positions) - 1
     for column in range(d):
         origin[column] = points[rows[query], column] * scale
-    last = load_first(origin, whole, d - whole)
-    for slot in range(len(positions)):
-        start, ahead = (
-            rows[positions[slot]] * d,
-            rows[positions[min(slot + ROWS_AHEAD, len(positions) - 1)]] * d,
-        )
-        prefetch(points, ahead + whole)
-        prefetch(points, ahead + d - 1)
-        gap = widen(load_first(points, start + whole, d - whole)) * scale - last
-        # Two sums take turns, so that neither addition waits for the one before.
-        sums, resting = gap * gap, fill(0.0)
+    end = load_first(origin, whole, d - whole)
+    # Two rows at once share each load of the origin, and neither sum waits for the other.
+    for one in range(0, len(positions), 2):
+        other = min(one + 1, last)
+        for ahead in range(one + ROWS_AHEAD, min(one + ROWS_AHEAD + 2, len(positions))):
+            prefetch_row(points, rows[positions[ahead]])
+        a, b = rows[positions[one]] * d, rows[positions[other]] * d
+        gap_a = widen(load_first(points, a + whole, d - whole)) * scale - end
+        gap_b = widen(load_first(points, b + whole, d - whole)) * scale - end
+        sum_a, sum_b = gap_a * gap_a, gap_b * gap_b
         for column in range(0, whole, LANES):
-            prefetch(points, ahead + column)
-            gap = widen(load(points, start + column)) * scale - load(origin, column)
-            sums, resting = resting + gap * gap, sums
-        squares[slot] = total(sums + resting)
+            gap_a = widen(load(points, a + column)) * scale - load(origin, column)
+            gap_b = widen(load(points, b + column)) * scale - load(origin, column)
+            sum_a, sum_b = sum_a + gap_a * gap_a, sum_b + gap_b * gap_b
+        squares[one], squares[other] = total(sum_a), total(sum_b)
 
 
 @kernel(_nrt=False)
@@ -86,7 +86,8 @@ def rank(
 ) -> FloatArray:
     """Write each query's k nearest candidates to its target row. Return the k-th squares, infinite for too few."""
     k, most = distances.shape[1], positions.shape[1]
-    reach, origin = np.full(len(queries), np.inf), np.empty(points.shape[1])
+    reach = np.full(len(queries), np.inf)
+    origin = aligned_empty(2, points.shape[1] // LANES + 1).ravel().view(np.float64)
     squares, ascending, ordered = np.empty(most + LANES), np.empty(most), np.empty(most, np.int64)
     for slot in range(len(queries)):
         if counts[slot] >= k:

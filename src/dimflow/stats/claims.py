@@ -105,10 +105,8 @@ def _judge_images(results: Results) -> dict[str, Judgement]:
 
 
 def _signal_claims(results: Results) -> Iterator[Claim]:
-    claim, sounds = (
-        "Environmental sounds have a higher dimension than neural signals",
-        results.config["paper"]["sounds"],
-    )
+    claim = "Environmental sounds have a higher dimension than neural signals"
+    sounds = results.config["paper"]["sounds"]
     rows = (
         results.table("table1")
         if results.has("table1")

@@ -57,10 +57,8 @@ def convex_position(rows: pd.DataFrame) -> str:
 
 
 def formula_holds(rows: pd.DataFrame) -> Judgement:
-    covered, least = (
-        rows["formula"].between(rows["ci_low"], rows["ci_high"]).sum(),
-        min(1, rows["p"].min() * len(rows)),
-    )
+    covered = rows["formula"].between(rows["ci_low"], rows["ci_high"]).sum()
+    least = min(1, rows["p"].min() * len(rows))
     evidence = (
         f"The formula lies within the simulation's 95% interval in {covered} of {len(rows)} cases (least"
         f" Bonferroni p = {p_value(least)})."

@@ -127,11 +127,9 @@ class Windows(WithEstimator):
 
 
 class Readout(Options):
-    function, parts, kinds = (
-        "analyses.readout:readout_dimension",
-        ("curve",),
-        ("population", "matrix", "images"),
-    )
+    function = "analyses.readout:readout_dimension"
+    parts = ("curve",)
+    kinds = ("population", "matrix", "images")
     conditions: str | None = None
     accuracy: Share | None = None
 
@@ -173,16 +171,21 @@ class Accuracy(Options):
 
 # In the order of the report. Each has a figure, drawn by the module of its name in dimflow.plots.
 ANALYSES: dict[str, type[Options]] = {
-    **{"intervals": Intervals, "nulls": Nulls, "sample_size": SampleSize, "twonn": TwoNN, "scale": Scale},
-    **{
-        "correlation": Correlation,
-        "pca": Pca,
-        "hidalgo": Hidalgo,
-        "classes": Classes,
-        "layers": Layers,
-        "hull": Hull,
-    },
-    **{"shuffle": Shuffle, "regions": Regions, "windows": Windows, "readout": Readout},
+    "intervals": Intervals,
+    "nulls": Nulls,
+    "sample_size": SampleSize,
+    "twonn": TwoNN,
+    "scale": Scale,
+    "correlation": Correlation,
+    "pca": Pca,
+    "hidalgo": Hidalgo,
+    "classes": Classes,
+    "layers": Layers,
+    "hull": Hull,
+    "shuffle": Shuffle,
+    "regions": Regions,
+    "windows": Windows,
+    "readout": Readout,
 }
 EXPERIMENTS: dict[str, type[Options]] = {
     "interpolation": Interpolation,

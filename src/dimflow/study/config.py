@@ -1,8 +1,10 @@
 """A study's config, typed and checked. config/README.md documents every key."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import yaml
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dimflow.download.catalog import SOURCES
@@ -141,3 +143,30 @@ class Config(Section):
 
 def parse_config(given: Mapping[str, Any]) -> Config:
     return validated(Config, dict(given))
+
+
+def refuse_repeated_keys(path: str | Path) -> None:
+    """Snakemake's loader keeps only the last of two, which would silently drop a dataset or a setting."""
+    try:
+        pending = [yaml.compose(Path(path).read_bytes(), yaml.SafeLoader)]
+    except yaml.YAMLError:
+        # Snakemake has read it, so it is JSON that is not also YAML.
+        return
+    seen = set()
+    while pending:
+        # An alias is the very node that it names.
+        if (node := pending.pop()) in seen:
+            continue
+        seen.add(node)
+        lines: dict[str, int] = {}
+        if isinstance(node, yaml.SequenceNode):
+            pending += node.value
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+            name, line = str(key.value), key.start_mark.line + 1
+            # Merges and template conditions may repeat.
+            if name in lines and not name.startswith(("<<", "?")):
+                raise InputError(
+                    f"{path} has '{name}' on lines {lines[name]} and {line}. Remove or rename one."
+                )
+            lines[name] = line
+            pending.append(value)

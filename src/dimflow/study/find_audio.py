@@ -5,11 +5,10 @@ from pathlib import Path
 
 from dimflow.download.catalog import RemoteFile
 from dimflow.errors import InputError
+from dimflow.formats import SOUNDS
 from dimflow.study.datasets import Audio
 from dimflow.study.items import Item, matches, named_uniquely, require_file, require_matches, select
 from dimflow.tables import read_table
-
-SOUNDS = (".wav", ".flac", ".ogg", ".mp3", ".aiff")
 
 
 def find_audio(dataset: Audio, published: dict[str, RemoteFile]) -> list[Item]:

@@ -6,16 +6,11 @@ from pathlib import Path
 from dimflow.download.catalog import RemoteFile
 from dimflow.errors import InputError
 from dimflow.folders import IMAGE_SUFFIXES, list_images
+from dimflow.formats import SPLIT_FILES
 from dimflow.study.datasets import Images
 from dimflow.study.items import Item, require_file
 
 DEFAULT_SPLIT = "test"
-# Each split's files, in a folder of IDX files or in an unpacked CIFAR or STL-10 archive.
-SPLIT_FILES = {
-    "train": r"(qmnist-)?train-images.idx3-ubyte(\.gz)?|data_batch_\d\.bin|train\.bin|train_X\.bin",
-    "test": r"(qmnist-test|t10k)-images.idx3-ubyte(\.gz)?|test_batch\.bin|test\.bin|test_X\.bin",
-    "unlabeled": r"unlabeled_X\.bin",
-}
 
 
 def find_images(dataset: Images, published: dict[str, RemoteFile]) -> list[Item]:

@@ -8,12 +8,11 @@ from pathlib import Path, PurePosixPath
 
 from dimflow.download.catalog import RemoteFile
 from dimflow.errors import InputError
+from dimflow.formats import COMPANIONS, RECORDINGS
 from dimflow.study.datasets import Recordings, Simulation
 from dimflow.study.items import Item, matches, named_uniquely, require_file, require_matches, select
 from dimflow.tables import read_table
 
-# Each format's main file, and the files beside it that hold the rest.
-COMPANIONS = {".edf": (), ".bdf": (), ".fif": (), ".gdf": (), ".vhdr": (".vmrk", ".eeg"), ".set": (".fdt",)}
 TABLES = (".tsv", ".csv", ".txt")
 NO_VALUE = ("", "n/a", "na", "nan")
 
@@ -60,7 +59,7 @@ def find_recordings(dataset: Recordings, published: dict[str, RemoteFile], simul
         raise InputError("no recording is left. Check 'subjects', 'sessions', 'tasks' and 'exclude'.")
     for item in items if dataset.path else ():
         main = Path(require_file(item.files[0]))
-        if main.suffix.lower() not in COMPANIONS and not main.name.endswith(".fif.gz"):
+        if not main.name.lower().endswith(RECORDINGS):
             raise InputError(f"{main} is not a recording's main file. Give one of {', '.join(COMPANIONS)}.")
     return items
 

@@ -4,7 +4,7 @@ import ast
 import io
 import os
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -44,11 +44,11 @@ def _parsed(path: Path) -> tuple[str, list[Path]]:
     """
     text = path.read_text(encoding="utf-8")
     lines = text.split("\n")
-    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+    for token in tokenize.generate_tokens(io.StringIO(text).readline) if "#" in text else ():
         if token.type == tokenize.COMMENT:
             lines[token.start[0] - 1] = token.line[: token.start[1]]
     modules = []
-    for node in ast.walk(ast.parse(text)):
+    for node in _statements(ast.parse(text)):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             for line in range(node.lineno - 1, node.end_lineno or node.lineno):
                 lines[line] = ""
@@ -58,6 +58,14 @@ def _parsed(path: Path) -> tuple[str, list[Path]]:
             modules += [alias.name for alias in node.names]
     code = "\n".join(filter(None, map(str.rstrip, lines)))
     return digest(code), list(filter(None, map(_module_file, modules)))
+
+
+def _statements(parent: ast.AST) -> Iterator[ast.AST]:
+    """Several times quicker than ast.walk, which visits every expression too."""
+    for part in "body", "orelse", "handlers", "finalbody", "cases":
+        for node in getattr(parent, part, ()):
+            yield node
+            yield from _statements(node)
 
 
 def files_hash(paths: Iterable[str]) -> str:

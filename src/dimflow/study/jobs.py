@@ -8,7 +8,7 @@ from typing import Any
 
 from dimflow.download.catalog import addresses
 from dimflow.errors import InputError
-from dimflow.estimators.catalog import ESTIMATORS, checked_name
+from dimflow.estimators.catalog import ESTIMATORS, NEED_ONLY_DISTANCES, checked_name
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
 from dimflow.study.datasets import Audio, Images, Recordings, Simulation
 from dimflow.study.fingerprints import digest, files_hash
@@ -202,7 +202,6 @@ class Jobs(Graph):
             # The published protocol, when it stands beside the corrected one, is never thinned.
             "stride": getattr(view.dataset, "stride", None) if view.owner == dataset else None,
             "samples": None if isinstance(view.dataset, Audio) else view.dataset.samples,
-            "k": 2,
         }
         inputs = [self.path("timescale", dataset=view.owner, item=item) for item in view.items]
         return self.make_task("plan", f"datasets.{dataset}", settings, inputs)
@@ -224,7 +223,10 @@ class Jobs(Graph):
             "queries": view.dataset.queries,
             "seed": [self.config.seed, view.origin, item],
             "n": view.dataset.samples if view.dataset.kind == "matrix" else None,
-            **{"stride": 1, "length": None, "theiler_window": 0, "columns": None},
+            "stride": 1,
+            "length": None,
+            "theiler_window": 0,
+            "columns": None,
         }
         if view.temporal:
             path = self.path("plan", dataset=dataset)
@@ -266,7 +268,13 @@ class Jobs(Graph):
             "estimator": checked_name(estimator, [size or 3]),
             "k": size,
         }
-        settings = {"cell": cell, "index": index, "module": ESTIMATORS[estimator].module}
+        module = ESTIMATORS[estimator].module
+        settings = {
+            "cell": cell,
+            "index": index,
+            "module": module,
+            "with_points": module not in NEED_ONLY_DISTANCES,
+        }
         return self.make_task(
             "estimate",
             f"datasets.{dataset}",
@@ -277,12 +285,13 @@ class Jobs(Graph):
 
     def analyze(self, analysis: str, dataset: str, representation: str) -> Task:
         view, function = self.views[dataset], ANALYSES[analysis].function
-        options, index = (
-            analysis_options(self.config, view, analysis),
-            self.path("index", dataset=dataset, representation=representation),
-        )
+        options = analysis_options(self.config, view, analysis)
+        index = self.path("index", dataset=dataset, representation=representation)
         settings = {
-            **{"name": analysis, "function": function, "options": options, "index": index},
+            "name": analysis,
+            "function": function,
+            "options": options,
+            "index": index,
             "labels": {"dataset": dataset, "representation": representation},
             # What nobody asked for must not fail a study whose data is too small for it.
             "optional": analysis not in self.config.analyses | view.dataset.analyses,

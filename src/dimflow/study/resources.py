@@ -51,10 +51,8 @@ class Demands:
     def _sizes_of(self, dataset: str) -> dict[str, float]:
         """Roughly the bytes of each item as float32."""
         view = self.jobs.views[dataset]
-        published, growth = (
-            files_of_source(self.jobs.config, view.dataset.source),
-            GROWTH.get(view.dataset.kind, 1),
-        )
+        published = files_of_source(self.jobs.config, view.dataset.source)
+        growth = GROWTH.get(view.dataset.kind, 1)
         drawn = 4 * (view.dataset.samples or 10_000) * (getattr(view.dataset, "ambient_dim", None) or 200)
 
         def size(file: str) -> float:

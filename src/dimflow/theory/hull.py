@@ -61,7 +61,8 @@ def hull_certificates(points: Any, queries: Any, *, threads: int | None = None) 
     _, spreads, axes = np.linalg.svd(np.linalg.qr(scaled, "r") / np.sqrt(n), full_matrices=False)
     axes, spreads = axes[spreads > 4 * rounding], spreads[spreads > 4 * rounding]
     whiten = axes.T / (spreads * np.sqrt(max(len(spreads), 1)))
-    lifted, targets = (np.column_stack([rows @ whiten, np.ones(len(rows))]) for rows in (scaled, asked))
+    columns = np.vstack([whiten.T @ scaled.T, np.ones(n)])
+    targets = np.column_stack([asked @ whiten, np.ones(len(asked))])
 
     off_plane = asked - asked @ axes.T @ axes
     off_plane -= off_plane @ axes.T @ axes
@@ -71,12 +72,12 @@ def hull_certificates(points: Any, queries: Any, *, threads: int | None = None) 
         <= 2 * thickness + 4 * rounding + BOUNDARY * (1 + np.abs(asked).max(axis=1))
     )
     tolerance = BOUNDARY + rounding * np.abs(whiten).max(initial=0)
-    verdicts, vertices = np.zeros(len(within), np.int64), np.zeros((len(within), lifted.shape[1]), np.int64)
+    verdicts, vertices = np.zeros(len(within), np.int64), np.zeros((len(within), len(columns)), np.int64)
     weights, residuals, targets = np.zeros(vertices.shape), np.zeros(vertices.shape), targets[within]
 
     def decide_block(block: slice) -> None:
         decide(
-            lifted,
+            columns,
             targets[block],
             tolerance,
             verdicts[block],
@@ -92,15 +93,13 @@ def hull_certificates(points: Any, queries: Any, *, threads: int | None = None) 
             " coordinates."
         )
 
-    shape, count = (len(queries), lifted.shape[1]), len(queries)
+    shape, count = (len(queries), len(columns)), len(queries)
     found = Certificates(
         np.zeros(count, bool), np.zeros(shape, np.int64), np.zeros(shape), off_plane, np.zeros(count)
     )
     held = verdicts == INSIDE
-    found.inside[within], found.normals[within] = (
-        held,
-        np.where(held[:, None], 0, residuals[:, :-1] @ whiten.T),
-    )
+    found.inside[within] = held
+    found.normals[within] = np.where(held[:, None], 0, residuals[:, :-1] @ whiten.T)
     found.vertices[within[held]], found.weights[within[held]] = (
         vertices[held],
         weights[held] / weights[held].sum(axis=1, keepdims=True),

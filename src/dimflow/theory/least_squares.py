@@ -2,15 +2,20 @@
 
 A query q is inside if weights w >= 0 solve sum w_i (p_i, 1) = (q, 1). Otherwise the least residual r has
 r . (p_i, 1) <= 0 < r . (q, 1), which is a separating hyperplane; the search stops at the first such r.
+
+Most steps choose their point from a short list. All points are scanned only when that list has nothing to offer.
 """
 
 import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
+from dimflow.lanes import LANES, fill, first_bits, largest, load_first, maximum, store, where
 
 FAST = {"reassoc", "contract"}
 INSIDE, OUTSIDE, UNDECIDED = 1, 0, -1
+# A scan lists the best point from each of this many runs of them. The list holds the last few scans.
+RUNS, SCANS_KEPT = 128, 4
 
 
 @kernel(fastmath=FAST)
@@ -28,9 +33,29 @@ def _remove_span(vector: FloatArray, basis: FloatArray, size: int, coefficients:
     return np.sqrt(np.sum(vector * vector))
 
 
+@kernel(_nrt=False)
+def _best(
+    columns: FloatArray, start: int, stop: int, residual: FloatArray, gains: FloatArray
+) -> tuple[int, float]:
+    """Which of those columns has the largest product with the residual, and that product."""
+    count, most = stop - start, fill(-np.inf)
+    for at in range(0, count, LANES):
+        sums = fill(0.0)
+        for axis in range(len(residual)):
+            sums = (
+                sums + load_first(columns, axis * columns.shape[1] + start + at, count - at) * residual[axis]
+            )
+        store(gains, at, sums)
+        most = maximum(most, where(first_bits(count - at), sums, -np.inf))
+    gain, best = largest(most), 0
+    while gains[best] < gain:
+        best += 1
+    return start + best, gain
+
+
 @kernel(fastmath=FAST, error_model="numpy")
 def _solve(
-    lifted: FloatArray,
+    columns: FloatArray,
     target: FloatArray,
     tolerance: float,
     active: IntArray,
@@ -41,21 +66,36 @@ def _solve(
     # The active rows are triangle @ basis, with an orthonormal basis.
     basis, triangle = np.empty((width, width)), np.empty((width, width))
     along, trial = np.empty(width), np.empty(width)
-    size, length = 0, 1.0
+    size, length, n = 0, 1.0, columns.shape[1]
+    run, room = max(-(-n // RUNS), LANES), RUNS * SCANS_KEPT
+    listed, listed_columns, ever_listed = np.empty(room, np.int64), np.empty((width, room)), 0
+    gains = np.empty(max(run, room) + LANES)
     residual[:] = target
     for _ in range(100 * width + 1000):
-        gains = lifted @ residual
-        entering = np.argmax(gains)
         # The last coordinate is 1 for every point, so any gap between them and the query separates.
-        if np.sum(target * residual) - gains[entering] > tolerance * length and size:
-            return OUTSIDE
-        if size == width or gains[entering] <= 1e-14 * length:
-            return INSIDE if length <= 4 * tolerance else UNDECIDED
+        separating = np.sum(target * residual) - tolerance * length if size else -np.inf
+        entering, gain = 0, -np.inf
+        if ever_listed:
+            slot, gain = _best(listed_columns, 0, min(ever_listed, room), residual, gains)
+            entering = listed[slot]
+        if size == width or gain < separating or gain <= 1e-14 * length:
+            for start in range(0, n, run):
+                best, its_gain = _best(columns, start, min(start + run, n), residual, gains)
+                listed[ever_listed % room] = best
+                for axis in range(width):
+                    listed_columns[axis, ever_listed % room] = columns[axis, best]
+                ever_listed += 1
+                if its_gain > gain:
+                    entering, gain = best, its_gain
+            if gain < separating:
+                return OUTSIDE
+            if size == width or gain <= 1e-14 * length:
+                return INSIDE if length <= 4 * tolerance else UNDECIDED
         active[size], weights[size], factored = entering, 0.0, size
         size += 1
         while True:
             for row in range(factored, size):
-                basis[row] = lifted[active[row]]
+                basis[row] = columns[:, active[row]]
                 triangle[row, row] = _remove_span(basis[row], basis, row, triangle[row])
                 basis[row] /= triangle[row, row]
             residual[:] = target
@@ -85,7 +125,7 @@ def _solve(
 
 @kernel()
 def decide(
-    lifted: FloatArray,
+    columns: FloatArray,
     targets: FloatArray,
     tolerance: float,
     verdicts: IntArray,
@@ -93,7 +133,8 @@ def decide(
     weights: FloatArray,
     residuals: FloatArray,
 ) -> None:
+    """`columns` has (p_i, 1) in each column."""
     for query in range(len(targets)):
         verdicts[query] = _solve(
-            lifted, targets[query], tolerance, active[query], weights[query], residuals[query]
+            columns, targets[query], tolerance, active[query], weights[query], residuals[query]
         )

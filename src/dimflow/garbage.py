@@ -1,0 +1,10 @@
+"""Python's search for reference cycles, which takes a fifth of a short command's time and finds little."""
+
+import atexit
+import gc
+
+
+def collect_rarely() -> None:
+    """For the command and the workflow, which own their process. Not at all as it ends."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -16,7 +16,7 @@ from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 
-# Every kernel that is cached, for warm_start to load ahead of the jobs.
+# Every kernel that is cached, for warm_process to load ahead of the jobs.
 KERNELS: list[Any] = []
 
 

@@ -27,6 +27,8 @@ def local_on_device(
         # Along the first axis: v^2, then z^2. Neither these nor a / 2 depend on k.
         w2 = torch.stack([both - twice, both + twice])
         half_a = (w2 + (squares[:, outer] - squares[:, inner])) / 2
+        # Nothing cancels from here on, and most GPUs are far quicker in float32.
+        w2, half_a = w2.float(), half_a.float()
         estimates.append(torch.stack([_at(k, squares, outer, w2, half_a, degenerate) for k in ks]))
     return torch.cat(estimates, 1).cpu().numpy()
 
@@ -40,8 +42,8 @@ def _at(
     degenerate: float,
 ) -> torch.Tensor:
     listed, r2 = k * (k - 1) // 2, squares[:, k - 1, None]
-    # In float32, which most GPUs are far quicker at, and as shares of r^2, so that nothing underflows.
-    w2, half_a = ((values[..., :listed] / r2).float() for values in (w2, half_a))
+    # As shares of r^2, so that nothing underflows.
+    w2, half_a = (values[..., :listed] / r2.float() for values in (w2, half_a))
     shares = squares[:, :k] / r2
     room = (1 - shares).clamp_(min=0).float()[:, outer[:listed]]
     inverse = torch.addcmul(half_a.square(), w2, room).sqrt_().add_(half_a).add_(room).div_(w2)

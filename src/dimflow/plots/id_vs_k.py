@@ -47,7 +47,7 @@ def draw(results: Results) -> Drawing:
         panel.set(
             title=f"{results.title(name)}\nn = {shown['n'].min():,}", xlabel="Neighbours k", ylabel=ID_LABEL
         )
-        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     handles = [Line2D([], [], color="0.2", **look) for look in looks.values()]
     figure.legend(
         handles,

@@ -36,7 +36,7 @@ def draw(results: Results, name: str) -> Drawing:
             panel.set_xticklabels(conditions[:-1], rotation=30, ha="right", rotation_mode="anchor")
             panel.tick_params(axis="y", rotation=0)
             panel.label_outer()
-    figure.suptitle(f"{results.title(name)} ({results.protocol(name)}), k = {results.k}")
+    figure.suptitle(f"{results.title(name)}, {results.protocol(name)}, k = {results.k}")
     caption = (
         "Two-sided p of the paired Wilcoxon test for each pair of conditions. Blue cells are below"
         f" {results.alpha:g}."

@@ -24,7 +24,7 @@ from dimflow.search.nominate import Candidates, Packed
 MOST_NEIGHBORS = 500_000_000
 # Few queries at once have the same leaves near them. Many share the cost of converting a leaf.
 QUERY_BLOCK, UNCOPIED_QUERY_BLOCK = 512, 2048
-PAIR_BLOCK = 1024
+PAIR_BLOCK, PACK_BLOCK = 1024, 16_384
 # Using each product for two points needs all candidates at once: 8 bytes x 2k for each point.
 MAX_PAIRED_NEIGHBORS = 30_000_000
 # Above this there is no float32 copy of the points, and each leaf is converted whenever it is visited.
@@ -95,7 +95,7 @@ def _panels(points: FloatArray, rows: IntArray, center: FloatArray, scale: float
             points, rows[run.start * LANES : run.stop * LANES], center, scale, panels[run]
         )
 
-    map_threaded(pack, runs(len(panels), _share(len(rows), threads, len(rows) + LEAF) // LANES), threads)
+    map_threaded(pack, runs(len(panels), _share(len(rows), threads, PACK_BLOCK) // LANES), threads)
     return panels
 
 
@@ -186,8 +186,8 @@ class _Search:
         layout = self.layout
         found = nominate.no_candidates(queries, self.k, self.window)
         projected = layout.projected[queries]
-        offsets = (layout.box_low + layout.box_high) / 2 - projected.mean(axis=0)
-        near_first = np.argsort(np.einsum("ij,ij->i", offsets, offsets))
+        offsets = layout.means - projected.mean(axis=0)
+        near_first = np.argsort(np.einsum("ij,ij->i", offsets, offsets) + layout.spreads)
         gaps = self._leaf_gaps(projected.min(axis=0), projected.max(axis=0))
         own, columns = self._pack(queries, True, 1), np.ascontiguousarray(projected.T)
         nominate.visit_leaves(self.points, layout, self.packed, own, found, columns, near_first, gaps)

@@ -10,8 +10,10 @@ from dimflow.search.distinct import signatures
 
 # One point for each bit of an integer.
 LEAF = 64
+# Principal axes in a point's sketch, and in a leaf's box.
 AXES, BOX_AXES = 16, 8
 SAMPLE = 512
+# Sketches repay their cost if they hold this share of the variance.
 SKETCH_FROM = 0.7
 FEW_POINTS = 2048
 
@@ -23,11 +25,15 @@ class Layout(NamedTuple):
     times: IntArray
     # Orders equidistant neighbours in a way that no shift, scaling or reordering changes.
     tie_breaks: FloatArray
+    # Coordinates on the leading principal axes.
     projected: FloatArray
     # More of those axes, or no rows where they would tell too little of the distances.
     sketches: FloatArray
     box_low: FloatArray
     box_high: FloatArray
+    # Each leaf's mean, and its points' mean squared distance from that.
+    means: FloatArray
+    spreads: FloatArray
     # A power of two that brings the centred points into [-1, 1].
     scale: float
     center: FloatArray
@@ -37,7 +43,9 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     """`chosen` are the rows to search, in rising order, and `times` go with them."""
     n, d = len(chosen), points.shape[1]
     few = points[chosen[:: max(1, n // 16)]].astype(np.float64)
-    center, (keys, sizes) = np.sort(few, axis=0)[len(few) // 2], signatures(points, chosen)
+    # A median that is one of the values, and so exact in the points' own type.
+    center = np.sort(few, axis=0)[len(few) // 2]
+    keys, sizes = signatures(points, chosen)
     # No centred coordinate exceeds this. Where the data lies far from zero, the first bound is much too large.
     reach = sizes.max() + np.abs(center).max()
     if reach > 1e3 * np.abs(few - center).max():
@@ -55,6 +63,9 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     order = leaf_order(projected[:, :BOX_AXES])
     rows, projected = chosen[order].astype(np.int64), projected[order]
     boxed, starts = np.ascontiguousarray(projected[:, :BOX_AXES]), np.arange(0, n, LEAF)
+    counts = np.diff(starts, append=n)
+    means = np.add.reduceat(boxed, starts) / counts[:, None]
+    mean_squares = np.add.reduceat(np.einsum("ij,ij->i", boxed, boxed), starts) / counts
     rounding = 4 * d**1.5 * np.finfo(np.float64).eps
     return Layout(
         rows=rows,
@@ -65,6 +76,8 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
         sketches=read_only(projected[: n * (d > 2 * AXES and explained > SKETCH_FROM)]),
         box_low=np.minimum.reduceat(boxed, starts) - rounding,
         box_high=np.maximum.reduceat(boxed, starts) + rounding,
+        means=means,
+        spreads=mean_squares - np.einsum("ij,ij->i", means, means),
         scale=scale,
     )
 

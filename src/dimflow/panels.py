@@ -149,5 +149,7 @@ def multiply(
 @kernel(inline="always")
 def prefetch_row(points: FloatArray, row: int) -> None:
     """Of a long row only the start, after which the processor follows by itself."""
-    for column in range(0, min(points.shape[1] + LANES - 1, PREFETCHED), 64 // points.itemsize):
-        prefetch(points, row * points.shape[1] + column)
+    column, end = row * points.shape[1], row * points.shape[1] + min(points.shape[1] + LANES - 1, PREFETCHED)
+    while column < end:
+        prefetch(points, column)
+        column += 64 // points.itemsize

@@ -1,6 +1,7 @@
 """Threads for kernels that release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -37,10 +38,28 @@ def serial_blas() -> AbstractContextManager[Any]:
 
 
 def map_threaded(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None) -> list[Result]:
-    tasks = list(tasks)
-    workers = min(thread_count(threads), len(tasks))
-    with serial_blas():
-        if workers <= 1:
-            return list(map(work, tasks))
-        with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(work, tasks))
+    """The caller works too, and each thread takes the next task itself: waking a thread for each costs too much."""
+    waiting, results = deque(enumerate(tasks)), {}
+    helpers = min(thread_count(threads), len(waiting)) - 1
+
+    def take_tasks() -> None:
+        try:
+            while (entry := _next(waiting)) is not None:
+                results[entry[0]] = work(entry[1])
+        finally:
+            # After an error or an interrupt, the others stop too.
+            waiting.clear()
+
+    with serial_blas(), ThreadPoolExecutor(max(helpers, 1)) as pool:
+        helping = [pool.submit(take_tasks) for _ in range(helpers)]
+        take_tasks()
+        for helper in helping:
+            helper.result()
+    return [results[number] for number in range(len(results))]
+
+
+def _next(waiting: deque[Task]) -> Task | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

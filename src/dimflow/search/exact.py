@@ -24,7 +24,8 @@ from dimflow.search.nominate import Candidates, Packed
 MOST_NEIGHBORS = 500_000_000
 # Few queries at once have the same leaves near them. Many share the cost of converting a leaf.
 QUERY_BLOCK, UNCOPIED_QUERY_BLOCK = 512, 2048
-PAIR_BLOCK, PACK_BLOCK = 1024, 16_384
+PAIR_BLOCK = 1024
+PACK_VALUES = 2**20
 # Using each product for two points needs all candidates at once: 8 bytes x 2k for each point.
 MAX_PAIRED_NEIGHBORS = 30_000_000
 # Above this there is no float32 copy of the points, and each leaf is converted whenever it is visited.
@@ -95,7 +96,9 @@ def _panels(points: FloatArray, rows: IntArray, center: FloatArray, scale: float
             points, rows[run.start * LANES : run.stop * LANES], center, scale, panels[run]
         )
 
-    map_threaded(pack, runs(len(panels), _share(len(rows), threads, PACK_BLOCK) // LANES), threads)
+    map_threaded(
+        pack, runs(len(panels), _share(len(rows), 1, PACK_VALUES // points.shape[1]) // LANES), threads
+    )
     return panels
 
 
@@ -165,7 +168,7 @@ class _Search:
         n, padded = self.n, len(self.layout.box_low) * LEAF
         found = nominate.no_candidates(np.arange(padded), self.k, self.window)
         found.floor[n:] = -np.inf
-        blocks = runs(n, _share(n, 4 * self.threads, PAIR_BLOCK))
+        blocks = runs(n, _share(n, 2 * self.threads, PAIR_BLOCK))
         locks = [Lock() for _ in blocks]
 
         def search_pair(pair: tuple[int, int]) -> None:
@@ -174,10 +177,9 @@ class _Search:
                 runs_of_both = (found.queries[blocks[block]] for block in pair)
                 nominate.visit_pairs(self.layout.times, found, self.packed.points, *runs_of_both)
 
-        # Near blocks go first, to lower the floors early. Alternate runs share no block, and so no lock.
+        # Siblings in the tree go first, to lower the floors early. Pairs of one key share no block, and so no lock.
         pairs = sorted(
-            combinations_with_replacement(range(len(blocks)), 2),
-            key=lambda pair: (gap := pair[1] - pair[0], pair[0] // max(gap, 1) % 2),
+            combinations_with_replacement(range(len(blocks)), 2), key=lambda pair: pair[0] ^ pair[1]
         )
         map_threaded(search_pair, pairs, self.threads)
         map_threaded(lambda block: self._settle(found, block, self.targets[block]), blocks, self.threads)
@@ -224,7 +226,7 @@ class _Search:
             positions = positions[positions < self.n].astype(np.int32)
             positions = positions[np.abs(layout.times[positions] - layout.times[query]) > self.window]
             squares = np.empty(len(positions))
-            verify.measure(self.points, layout, query, positions, np.empty(self.points.shape[1]), squares)
+            verify.measure(self.points, layout, query, positions, verify.room_for_one(self.points), squares)
             return positions, squares, np.partition(squares, k - 1)[k - 1] if len(squares) >= k else np.inf
 
         if reach == np.inf:

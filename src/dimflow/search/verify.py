@@ -7,13 +7,19 @@ import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
-from dimflow.lanes import LANES, count_bits, load, load_first, total, widen
+from dimflow.lanes import LANES, count_bits, load, load_first, store, total, widen
 from dimflow.panels import aligned_empty, prefetch_row
 from dimflow.search.layout import Layout
 
 # Squared distances this close, relatively, are tied: rescaling integer data moves them by less.
 TIE = 1e-10
 ROWS_AHEAD = 6
+
+
+@kernel()
+def room_for_one(points: FloatArray) -> FloatArray:
+    """For a point in float64, in whole lanes."""
+    return aligned_empty(2, points.shape[1] // LANES + 1).ravel().view(np.float64)
 
 
 @kernel(_nrt=False)
@@ -25,12 +31,12 @@ def measure(
     origin: FloatArray,
     squares: FloatArray,
 ) -> None:
-    """Fill `squares`, in the layout's scale so that no units overflow. `origin` is room for one point."""
+    """Fill `squares`, in the layout's scale so that no units overflow. `origin` is scratch space."""
     d, scale, rows = points.shape[1], layout.scale, layout.rows
     whole, last = (d - 1) // LANES * LANES, len(positions) - 1
-    for column in range(d):
-        origin[column] = points[rows[query], column] * scale
-    end = load_first(origin, whole, d - whole)
+    for column in range(0, d, LANES):
+        store(origin, column, widen(load_first(points, rows[query] * d + column, d - column)) * scale)
+    end = load(origin, whole)
     # Two rows at once share each load of the origin, and neither sum waits for the other.
     for one in range(0, len(positions), 2):
         other = min(one + 1, last)
@@ -86,8 +92,7 @@ def rank(
 ) -> FloatArray:
     """Write each query's k nearest candidates to its target row. Return the k-th squares, infinite for too few."""
     k, most = distances.shape[1], positions.shape[1]
-    reach = np.full(len(queries), np.inf)
-    origin = aligned_empty(2, points.shape[1] // LANES + 1).ravel().view(np.float64)
+    reach, origin = np.full(len(queries), np.inf), room_for_one(points)
     squares, ascending, ordered = np.empty(most + LANES), np.empty(most), np.empty(most, np.int64)
     for slot in range(len(queries)):
         if counts[slot] >= k:

@@ -30,12 +30,14 @@ ON_INTERRUPT = signal.getsignal(signal.SIGINT)
 def _load_the_engine() -> None:
     import numpy as np
 
+    from dimflow.parallel import serial_blas
     from dimflow.search.distinct import signatures
 
     for module in "search.stored", "estimators.run", "estimators.tle":
         import_module(f"dimflow.{module}")
-    # Numba does most of its own start-up at the first call of any kernel.
-    signatures(np.eye(1), np.arange(1))
+    # Numba and the limit on threads both do most of their start-up at their first use.
+    with serial_blas():
+        signatures(np.eye(1), np.arange(1))
 
 
 def _serve(listener: socket.socket) -> None:

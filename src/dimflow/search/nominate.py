@@ -2,16 +2,17 @@
 
 They keep one invariant: any allowed point that is not among a query's candidates lies at a squared
 distance of at least that query's `floor`. Numba's cache watches one file, so these kernels stay together.
+Indices in the inner loops are cast to unsigned, or Numba would test each for counting from the end.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
-from dimflow.lanes import LANES, load, store
+from dimflow.lanes import LANES, load, minimum, store
 from dimflow.panels import ROWS, aligned_empty, multiply, pack, start_of
 from dimflow.search.layout import LEAF, Layout
 
@@ -104,36 +105,40 @@ def _cut_back(found: Candidates, query: int, slack: int) -> None:
 
 @kernel(inline="always")
 def _offer(found: Candidates, query: int, position: int, score: float) -> None:
-    count = found.counts[query]
-    found.scores[query, count], found.positions[query, count] = score, position
-    found.counts[query] = count + 1
-    if count + 1 == found.scores.shape[1]:
+    row = np.uint64(query)
+    count = np.uint64(found.counts[row])
+    found.scores[row, count], found.positions[row, count] = score, position
+    found.counts[row] += 1
+    if found.counts[row] == found.scores.shape[1]:
         _cut_back(found, query, found.wanted // 8)
 
 
-@kernel(_nrt=False)
-def _score(
-    active: IntArray, own: FloatArray, others: FloatArray, panel: int, starts: IntArray, tile: FloatArray
+@kernel(inline="always")
+def _multiply(
+    active: IntArray,
+    first: int,
+    own: FloatArray,
+    others: FloatArray,
+    panel: int,
+    starts: IntArray,
+    tile: FloatArray,
 ) -> None:
-    """Fill the tile with the scores of the first few active queries against the leaf that begins at that panel."""
-    d = own.shape[1] - 1
+    """Fill the tile with the products of the next few active queries and the leaf that begins at that panel."""
     for row in range(ROWS):
-        starts[row] = start_of(own, active[min(row, len(active) - 1)])
+        starts[row] = start_of(own, active[np.uint64(min(first + row, len(active) - 1))])
     multiply(own, starts, others, panel, ACROSS, tile)
-    for side in range(ACROSS):
-        norms = load(others, ((panel + side) * (d + 1) + d) * LANES)
-        for row in range(ROWS):
-            at = (row * ACROSS + side) * LANES
-            store(tile, at, norms + own.flat[starts[row] + d * LANES] - load(tile, at) * 2)
 
 
 @kernel(inline="always")
-def _below(tile: FloatArray, row: int, floor: float) -> int:
-    """One bit for each point of the leaf."""
-    bits = 0
-    for side in range(ACROSS):
-        bits |= (load(tile, (row * ACROSS + side) * LANES) < floor) << (side * LANES)
-    return bits
+def _norm(panels: FloatArray, start: int) -> Any:
+    return panels.flat[np.uint64(start + (panels.shape[1] - 1) * LANES)]
+
+
+@kernel(inline="always")
+def _without_own_norm(tile: FloatArray, row: int, others: FloatArray, panel: int, side: int) -> Any:
+    """One panel's scores for one query, less that query's norm."""
+    norms = load(others, ((panel + side + 1) * others.shape[1] - 1) * LANES)
+    return norms - load(tile, (row * ACROSS + side) * LANES) * 2
 
 
 @kernel(_nrt=False)
@@ -154,25 +159,28 @@ def _visit(
     `own` holds the packed queries. The leaf begins at that panel of `others`, and at position `start`.
     """
     for first in range(0, len(active), ROWS):
-        _score(active[first:], own, others, panel, starts, tile)
+        _multiply(active, first, own, others, panel, starts, tile)
         for row in range(min(ROWS, len(active) - first)):
-            query, mirrored = active[first + row], 0
-            near = _below(tile, row, found.floor[query])
-            for side in range(ACROSS * mirror):
-                floors = load(found.floor, start + side * LANES)
-                mirrored |= (load(tile, (row * ACROSS + side) * LANES) < floors) << (side * LANES)
-            position = found.queries[query]
-            time = times[position]
+            query, near, mirrored = active[np.uint64(first + row)], 0, 0
+            norm, floor = _norm(own, starts[row]), found.floor[np.uint64(query)]
+            for side in range(ACROSS):
+                scores = _without_own_norm(tile, row, others, panel, side) + norm
+                store(tile, (row * ACROSS + side) * LANES, scores)
+                near |= (scores < floor) << (side * LANES)
+                if mirror:
+                    mirrored |= (scores < load(found.floor, start + side * LANES)) << (side * LANES)
+            position = found.queries[np.uint64(query)]
+            time = times[np.uint64(position)]
             while near:
                 column = trailing_zeros(near)
                 near &= near - 1
-                if abs(times[start + column] - time) > found.window:
-                    _offer(found, query, start + column, tile.flat[row * LEAF + column])
+                if abs(times[np.uint64(start + column)] - time) > found.window:
+                    _offer(found, query, start + column, tile.flat[np.uint64(row * LEAF + column)])
             while mirrored:
                 column = trailing_zeros(mirrored)
                 mirrored &= mirrored - 1
-                if abs(times[start + column] - time) > found.window:
-                    _offer(found, start + column, position, tile.flat[row * LEAF + column])
+                if abs(times[np.uint64(start + column)] - time) > found.window:
+                    _offer(found, start + column, position, tile.flat[np.uint64(row * LEAF + column)])
 
 
 @kernel()
@@ -214,10 +222,13 @@ def _sift(
     """Move to the front those queries whose sketch is near enough to one in the leaf, and count them."""
     kept = 0
     for first in range(0, len(active), ROWS):
-        _score(active[first:], own, others, panel, starts, tile)
+        _multiply(active, first, own, others, panel, starts, tile)
         for row in range(min(ROWS, len(active) - first)):
-            active[kept] = query = active[first + row]
-            kept += _below(tile, row, floor[query]) != 0
+            lowest = _without_own_norm(tile, row, others, panel, 0)
+            for side in range(1, ACROSS):
+                lowest = minimum(lowest, _without_own_norm(tile, row, others, panel, side))
+            active[np.uint64(kept)] = query = active[np.uint64(first + row)]
+            kept += (lowest + _norm(own, starts[row]) < floor[np.uint64(query)]) != 0
     return kept
 
 

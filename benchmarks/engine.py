@@ -55,6 +55,7 @@ def neighbors() -> Rows:
         ("CIFAR-10", inputs.cifar(), 2.5),
         ("CIFAR-10, turned", inputs.cifar_turned(), 2.5),
         ("ResNet-50 embeddings", inputs.embeddings(), 0.9),
+        ("Tight clusters far apart", inputs.clusters(50_000, 5), 0.9),
         *(
             ("Noise", inputs.noise(*shape), 0.9)
             for shape in [
@@ -75,7 +76,8 @@ def neighbors() -> Rows:
     for name, points, target in cases:
         ours, (distances, _) = timed(lambda points=points: dimflow.neighbors(points, K, device="cpu"))
         require_exact(points, distances)
-        peers = {"faiss": by_faiss} if len(points) < 100_000 else {}
+        # faiss gets the clusters wrong.
+        peers = {"faiss": by_faiss} if len(points) < 100_000 and "clusters" not in name else {}
         peers |= {"scikit-learn": by_scikit_learn} if target < 1 else {}
         peers |= {"KDTree": by_kdtree} if points.shape[1] <= TREE_UP_TO_COLUMNS else {}
         times = {}

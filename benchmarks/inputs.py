@@ -101,3 +101,8 @@ def embeddings() -> np.ndarray:
 
 def noise(n: int, d: int) -> np.ndarray:
     return np.random.default_rng([n, d]).standard_normal((n, d), np.float32)
+
+
+def clusters(n: int, d: int) -> np.ndarray:
+    """Five, each 100,000 of its own widths from the next."""
+    return noise(n, d) + np.float32(1e5) * (np.arange(n, dtype=np.float32)[:, None] % 5)

@@ -1,7 +1,7 @@
 """Exact Euclidean neighbours: float32 products nominate, and float64 differences decide.
 
 A row stands only if its k-th distance lies below the floor under every point that was passed over.
-Any other row is searched again without float32, so the result does not depend on rounding or threads.
+Any other row is searched again, at last without float32, so the result does not depend on rounding or threads.
 """
 
 from contextlib import nullcontext
@@ -18,7 +18,7 @@ from dimflow.lanes import LANES
 from dimflow.panels import aligned_empty
 from dimflow.parallel import map_threaded, serial_blas, thread_count
 from dimflow.search import nominate, verify
-from dimflow.search.layout import AXES, FEW_POINTS, LEAF, arrange
+from dimflow.search.layout import AXES, FEW_POINTS, LEAF, Layout, arrange, leaf_gaps
 from dimflow.search.nominate import Candidates, Packed
 
 MOST_NEIGHBORS = 500_000_000
@@ -26,6 +26,8 @@ MOST_NEIGHBORS = 500_000_000
 QUERY_BLOCK, UNCOPIED_QUERY_BLOCK = 512, 2048
 PAIR_BLOCK = 1024
 PACK_VALUES = 2**20
+# Fewer unproven queries than this go straight to float64.
+WORTH_A_CLOSER_LOOK = 4
 # Using each product for two points needs all candidates at once: 8 bytes x 2k for each point.
 MAX_PAIRED_NEIGHBORS = 30_000_000
 # Above this there is no float32 copy of the points, and each leaf is converted whenever it is visited.
@@ -96,10 +98,23 @@ def _panels(points: FloatArray, rows: IntArray, center: FloatArray, scale: float
             points, rows[run.start * LANES : run.stop * LANES], center, scale, panels[run]
         )
 
-    map_threaded(
-        pack, runs(len(panels), _share(len(rows), 1, PACK_VALUES // points.shape[1]) // LANES), threads
-    )
+    if threads == 1:
+        pack(slice(0, len(panels)))
+    else:
+        map_threaded(
+            pack, runs(len(panels), _share(len(rows), 1, PACK_VALUES // points.shape[1]) // LANES), threads
+        )
     return panels
+
+
+def _packed(
+    points: FloatArray, layout: Layout, positions: IntArray, with_points: bool, threads: int
+) -> Packed:
+    rows, sketches = layout.rows[positions[: len(positions) * with_points]], layout.sketches
+    return Packed(
+        _panels(points, rows, layout.center, layout.scale, threads),
+        _panels(sketches, positions[: len(sketches)], np.zeros(sketches.shape[1]), 1.0, threads),
+    )
 
 
 def _share(count: int, parts: int, most: int) -> int:
@@ -126,18 +141,9 @@ class _Search:
         self.targets = np.argsort(positions)
         self.queries = positions[self.targets]
         self.copied = self.n * points.shape[1] <= MAX_PACKED_VALUES
-        self.packed = self._pack(np.arange(self.n), self.copied, threads)
+        self.packed = _packed(points, self.layout, np.arange(self.n), self.copied, threads)
         self.distances = np.empty((len(positions), k))
         self.indices = np.empty((len(positions), k), np.int32)
-
-    def _pack(self, positions: IntArray, with_points: bool, threads: int) -> Packed:
-        layout, sketches = self.layout, self.layout.sketches
-        rows = layout.rows[positions[: len(positions) * with_points]]
-        sketched = positions[: len(sketches)]
-        return Packed(
-            _panels(self.points, rows, layout.center, layout.scale, threads),
-            _panels(sketches, sketched, np.zeros(sketches.shape[1]), 1.0, threads),
-        )
 
     def pairing_pays(self) -> bool:
         """Pairing halves the products; boxes do better wherever they rule out over half of the leaves."""
@@ -150,7 +156,7 @@ class _Search:
         nominate.shortlist(pilot, 0, len(pilot.queries))
         corners = self.layout.projected[pilot.queries]
         open_leaves = [
-            self._leaf_gaps(at, at) < floor for at, floor in zip(corners, pilot.floor, strict=True)
+            leaf_gaps(self.layout, at, at) < floor for at, floor in zip(corners, pilot.floor, strict=True)
         ]
         return bool(np.mean(open_leaves) > 0.5)
 
@@ -184,29 +190,52 @@ class _Search:
         map_threaded(search_pair, pairs, self.threads)
         map_threaded(lambda block: self._settle(found, block, self.targets[block]), blocks, self.threads)
 
-    def _nominate_by_boxes(self, queries: IntArray) -> Candidates:
-        layout = self.layout
-        found = nominate.no_candidates(queries, self.k, self.window)
-        projected = layout.projected[queries]
-        offsets = layout.means - projected.mean(axis=0)
-        near_first = np.argsort(np.einsum("ij,ij->i", offsets, offsets) + layout.spreads)
-        gaps = self._leaf_gaps(projected.min(axis=0), projected.max(axis=0))
-        own, columns = self._pack(queries, True, 1), np.ascontiguousarray(projected.T)
-        nominate.visit_leaves(self.points, layout, self.packed, own, found, columns, near_first, gaps)
+    def _nominate_by_boxes(self, queries: IntArray, closer: bool = False) -> Candidates:
+        """`closer` is for a second try: centred among the queries, where float32 resolves more, and with 2k."""
+        layout, packed = self.layout, self.packed
+        if closer:
+            center = self.points[layout.rows[queries[len(queries) // 2]]].copy()
+            layout = layout._replace(center=center, sketches=layout.sketches[:0])
+            packed = Packed(*(panels[:0] for panels in packed))
+        found = nominate.no_candidates(queries, self.k * (1 + closer), self.window)
+        own, projected = _packed(self.points, layout, queries, True, 1), layout.projected[queries]
+        columns = np.ascontiguousarray(projected.T)
+        gaps = leaf_gaps(layout, columns.min(axis=1), columns.max(axis=1))
+
+        def visit(leaves: IntArray) -> None:
+            offsets = layout.means[leaves] - columns.mean(axis=1)
+            near_first = leaves[np.argsort(np.einsum("ij,ij->i", offsets, offsets) + layout.spreads[leaves])]
+            nominate.visit_leaves(self.points, layout, packed, own, found, columns, near_first, gaps)
+            gaps[leaves] = np.inf
+
+        # The queries' own leaves set floors, under which few other leaves need even be put in order.
+        visit(np.unique(queries // LEAF))
+        nominate.shortlist(found, 0, len(queries))
+        visit(np.flatnonzero(gaps < found.floor.max()))
         return found
 
-    def _leaf_gaps(self, low: FloatArray, high: FloatArray) -> FloatArray:
-        """A lower bound on the squared distance from a box to each leaf."""
-        gaps = np.maximum(np.maximum(self.layout.box_low - high, low - self.layout.box_high), 0)
-        return np.einsum("ij,ij->i", gaps, gaps) * (1 - 1e-9)
-
     def _settle(self, found: Candidates, block: slice, targets: IntArray) -> None:
+        queries, targets, reach = self._prove(found, block, targets)
+        for run in runs(len(queries), LEAF):
+            left, aims, reaches = queries[run], targets[run], reach[run]
+            if len(left) >= WORTH_A_CLOSER_LOOK:
+                left, aims, reaches = self._prove(
+                    self._nominate_by_boxes(left, True), slice(0, len(left)), aims
+                )
+            for query, target, own_reach in zip(left, aims, reaches, strict=True):
+                self._search_in_float64(query, own_reach, target)
+
+    def _prove(
+        self, found: Candidates, block: slice, targets: IntArray
+    ) -> tuple[IntArray, IntArray, FloatArray]:
+        """Rank the candidates. Returns the queries that they do not settle, with their targets and k-th squares."""
         nominate.shortlist(found, block.start, block.stop)
         queries = found.queries[block]
-        reach = self._rank(queries, found.positions[block], found.counts[block], targets)
-        reach *= 1 + 2 * verify.TIE
-        for slot in np.flatnonzero(reach >= found.floor[block]):
-            self._search_in_float64(queries[slot], reach[slot], targets[slot])
+        reach = self._rank(queries, found.positions[block], found.counts[block], targets) * (
+            1 + 2 * verify.TIE
+        )
+        unproven = reach >= found.floor[block]
+        return queries[unproven], targets[unproven], reach[unproven]
 
     def _rank(
         self, queries: IntArray, nominated: IntArray, counts: IntArray, targets: IntArray
@@ -219,7 +248,7 @@ class _Search:
         """For ties at the k-th distance, and for neighbourhoods too small for float32 to resolve."""
         layout, k = self.layout, self.k
         corner = layout.projected[query]
-        gaps = self._leaf_gaps(corner, corner)
+        gaps = leaf_gaps(layout, corner, corner)
 
         def scan(leaves: IntArray) -> tuple[IntArray, FloatArray, float]:
             positions = (leaves[:, None] * LEAF + np.arange(LEAF)).ravel()

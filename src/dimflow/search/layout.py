@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray, read_only, slabs, unit_scale
+from dimflow.compiled import kernel
 from dimflow.parallel import map_threaded
 from dimflow.search.distinct import signatures
 
@@ -108,3 +109,16 @@ def leaf_order(projected: FloatArray) -> IntArray:
         starts_by_size.setdefault(middle, []).extend(starts)
         starts_by_size.setdefault(size - middle, []).extend(starts + middle)
     return rows
+
+
+@kernel(fastmath=True)
+def leaf_gaps(layout: Layout, low: FloatArray, high: FloatArray) -> FloatArray:
+    """A lower bound on the squared distance from a box to each leaf."""
+    lows, highs = layout.box_low, layout.box_high
+    gaps = np.empty(len(lows))
+    for leaf in range(len(lows)):
+        total = 0.0
+        for axis in range(len(low)):
+            total += max(lows[leaf, axis] - high[axis], low[axis] - highs[leaf, axis], 0.0) ** 2
+        gaps[leaf] = total * (1 - 1e-9)
+    return gaps

@@ -41,7 +41,7 @@ class Packed(NamedTuple):
 
 def no_candidates(queries: IntArray, k: int, window: int) -> Candidates:
     wanted = k + 4 + k // 32
-    shape = (len(queries), max(2 * wanted, wanted + LEAF))
+    shape = (len(queries), max(2 * wanted, 2 * LANES))
     return Candidates(
         queries=queries,
         scores=np.empty(shape, np.float32),

@@ -76,7 +76,7 @@ def neighbors() -> Rows:
     for name, points, target in cases:
         ours, (distances, _) = timed(lambda points=points: dimflow.neighbors(points, K, device="cpu"))
         require_exact(points, distances)
-        # faiss gets the clusters wrong.
+        # In float32, faiss gets the clusters' distances wrong.
         peers = {"faiss": by_faiss} if len(points) < 100_000 and "clusters" not in name else {}
         peers |= {"scikit-learn": by_scikit_learn} if target < 1 else {}
         peers |= {"KDTree": by_kdtree} if points.shape[1] <= TREE_UP_TO_COLUMNS else {}

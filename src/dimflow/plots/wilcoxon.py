@@ -1,6 +1,5 @@
 """The pairwise Wilcoxon matrix before and after Bonferroni: the paper's Figure 3."""
 
-import numpy as np
 import seaborn as sns
 from matplotlib.colors import ListedColormap
 
@@ -26,7 +25,7 @@ def draw(results: Results, name: str) -> Drawing:
             sns.heatmap(
                 (matrix < results.alpha).astype(float),
                 mask=matrix.isna(),
-                annot=np.vectorize(p_value)(matrix),
+                annot=matrix.map(p_value, na_action="ignore"),
                 fmt="",
                 annot_kws={"fontsize": 7},
                 cmap=ListedColormap(["0.92", PALETTE[0]]),

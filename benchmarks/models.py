@@ -77,5 +77,5 @@ def gpu_embedding() -> Rows:
     from dimflow.download.weights import fetch_model
 
     device = torch.device("cuda")
-    (folder, _) = fetch_model("facebook/dinov2-small", None, inputs.PREPARED.parent / "models")
+    folder, _ = fetch_model("facebook/dinov2-small", None, inputs.PREPARED.parent / "models")
     return [clip_row(device, 4096, 5), compare("DINOv2-small", folder, device, 4096, 5)]

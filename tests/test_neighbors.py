@@ -15,7 +15,7 @@ def assert_exact(points, k, found, queries=None, window=0):
     queries = np.arange(len(points)) if queries is None else queries
     truth = cdist(points[queries].astype(float), points.astype(float))
     truth[np.abs(queries[:, None] - np.arange(len(points))) <= window] = np.inf
-    np.testing.assert_allclose(distances, np.sort(truth, axis=1)[:, :k], rtol=1e-10)
+    np.testing.assert_allclose(distances, np.sort(truth, axis=1)[:, :k], rtol=1e-12)
     np.testing.assert_allclose(np.take_along_axis(truth, indices, 1), distances, rtol=1e-9)
     assert (np.diff(np.sort(indices, axis=1), axis=1) > 0).all()
 

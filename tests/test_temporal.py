@@ -73,7 +73,9 @@ def test_a_cohort_shares_stride_and_n_and_names_a_short_recording():
     assert (plan(*members)["stride"], plan(*members)["n"]) == (3, 300)
     assert (plan(*members, auto=False)["stride"], plan(*members, auto=False)["n"]) == (1, 900)
     assert "y1 leaves 300" in plan(*members)["notes"][0]
-    with pytest.raises(ValueError, match="z1 leaves 2 distinct samples after thinning by 3, too few"):
+    with pytest.raises(
+        ValueError, match="z1 leaves 2 distinct samples after thinning by 3, too few for any estimate"
+    ):
         plan(*members, series("z1", 6))
 
 

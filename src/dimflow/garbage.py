@@ -1,4 +1,4 @@
-"""Python's search for reference cycles, which takes a fifth of a short command's time and finds little."""
+"""Python's search for reference cycles, which slows a short command's imports and exit, and finds little."""
 
 import atexit
 import gc

@@ -1,7 +1,8 @@
 """Products of points with points, for the search and for TLE.
 
 Both multiply many small, scattered sets of rows, where BLAS spends as long on copying them as on arithmetic.
-Here points are copied once into panels: 16 points side by side, one coordinate a line, with their squared norms last.
+Here points are copied once into panels: 16 points side by side, one coordinate a line, and a last line
+that the caller may use.
 """
 
 from typing import Any
@@ -17,7 +18,7 @@ from numba.extending import intrinsic
 from dimflow import lanes
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
-from dimflow.lanes import INT, LANES, fill, load, load_first, narrow, prefetch, store
+from dimflow.lanes import INT, LANES, load, load_first, narrow, prefetch, store
 
 # The sums for ROWS points x ABREAST panels stay in registers.
 _WIDE = "+avx512f" in (get_host_cpu_features() if CPU_FEATURES is None else CPU_FEATURES)
@@ -60,13 +61,13 @@ def _transpose(_typing: Any, square: Any) -> Any:
 
 @kernel()
 def pack(points: FloatArray, rows: IntArray, origin: FloatArray, scale: float, panels: FloatArray) -> None:
-    """Fill the panels with (points[rows] - origin) x scale. Lanes past the last row repeat it, with infinite norms.
+    """Fill the panels with (points[rows] - origin) x scale. Lanes past the last row repeat it.
 
     `scale` is a power of two and `origin` has the points' type, so each value is rounded once, to float32.
     """
     d, square = points.shape[1], np.empty((LANES, LANES), np.float32)
     for number in range(len(panels)):
-        first, norms = number * LANES, fill(np.float32(0))
+        first = number * LANES
         for column in range(0, d, LANES):
             width = min(LANES, d - column)
             centre = load_first(origin, column, width)
@@ -76,12 +77,7 @@ def pack(points: FloatArray, rows: IntArray, origin: FloatArray, scale: float, p
                 store(square, lane * LANES, narrow(values * scale - centre * scale))
             _transpose(square)
             for line in range(width):
-                values = load(square, line * LANES)
-                store(panels, (number * (d + 1) + column + line) * LANES, values)
-                norms = norms + values * values
-        store(panels, (number * (d + 1) + d) * LANES, norms)
-        for lane in range(max(len(rows) - first, 0), LANES):
-            panels[number, d, lane] = np.inf
+                store(panels, (number * (d + 1) + column + line) * LANES, load(square, line * LANES))
 
 
 def _tile(abreast: int) -> Any:
@@ -94,9 +90,8 @@ def _tile(abreast: int) -> Any:
                 array = context.make_array(signature.args[slot])(context, builder, values[slot])
                 return builder.extract_value(array.shape, 1)
 
-            def place(slot: int, *terms: Any) -> Any:
-                found = lanes.address(context, builder, signature.args[slot], values[slot], terms[0])
-                return builder.gep(found, terms[1:]) if terms[1:] else found
+            def place(slot: int, at: Any) -> Any:
+                return lanes.address(context, builder, signature.args[slot], values[slot], at)
 
             number, lines = context.get_value_type(types.intp), size(2)
             own = [place(0, builder.load(place(1, number(row)))) for row in range(ROWS)]
@@ -130,20 +125,32 @@ _full_tile, _single_tile = _tile(ABREAST), _tile(1)
 
 
 @kernel(inline="always")
-def start_of(panels: FloatArray, point: int) -> int:
+def _start_of(panels: FloatArray, point: int) -> int:
     """The flat position of a point's first coordinate."""
     return (point & -LANES) * panels.shape[1] + (point & (LANES - 1))
 
 
 @kernel(inline="always")
 def multiply(
-    left: FloatArray, starts: IntArray, right: FloatArray, first: int, count: int, out: FloatArray
+    left: FloatArray,
+    chosen: IntArray,
+    first: int,
+    right: FloatArray,
+    panel: int,
+    count: int,
+    starts: IntArray,
+    out: FloatArray,
 ) -> None:
-    """out[row, panel] gets the products of the point at starts[row] with panel first + panel, for ROWS rows."""
-    for panel in range(0, count - ABREAST + 1, ABREAST):
-        _full_tile(left, starts, right, first + panel, out, panel)
+    """out[row, side] gets the products of point chosen[first + row] with panel `panel + side`, for `count` sides.
+
+    There are ROWS rows, and any past the last point repeat it. `starts` is left with their flat positions.
+    """
+    for row in range(ROWS):
+        starts[row] = _start_of(left, chosen[np.uint64(min(first + row, len(chosen) - 1))])
+    for side in range(0, count - ABREAST + 1, ABREAST):
+        _full_tile(left, starts, right, panel + side, out, side)
     if count % ABREAST:
-        _single_tile(left, starts, right, first + count - 1, out, count - 1)
+        _single_tile(left, starts, right, panel + count - 1, out, count - 1)
 
 
 @kernel(inline="always")

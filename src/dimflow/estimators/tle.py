@@ -35,7 +35,7 @@ from dimflow.lanes import (
     where,
 )
 from dimflow.neighborhoods import Neighborhoods
-from dimflow.panels import ROWS, aligned_empty, multiply, pack, prefetch_row, start_of
+from dimflow.panels import ROWS, aligned_empty, multiply, pack, prefetch_row
 from dimflow.parallel import map_threaded
 
 # A length below this share of r is degenerate: its terms leave both the sum and the count.
@@ -91,7 +91,7 @@ def _estimate(
     across = -(-top // LANES)
     offsets = aligned_empty(across, 1 + points.shape[1] * (not precomputed))
     products = aligned_empty(ROWS, across)
-    u2, starts = aligned_empty(1, across).ravel(), np.empty(ROWS, np.int64)
+    u2, ranks, starts = aligned_empty(1, across).ravel(), np.arange(top), np.empty(ROWS, np.int64)
     # The rows are v^2, z^2, u_i^2 and (u_i^2 - u_j^2) / 2.
     # Pairs lie in order of i > j, so that those of each k come first.
     pairs = aligned_empty(4, top * (top - 1) // (2 * LANES) + 2).reshape(4, -1)
@@ -104,9 +104,7 @@ def _estimate(
         for first in range(1, top, ROWS):
             last = min(first + ROWS, top)
             if not precomputed:
-                for row in range(ROWS):
-                    starts[row] = start_of(offsets, min(first + row, top - 1))
-                multiply(offsets, starts, offsets, 0, (last + LANES - 2) // LANES, products)
+                multiply(offsets, ranks, first, offsets, 0, (last + LANES - 2) // LANES, starts, products)
             for i in range(first, last):
                 prefetch_row(points, indices[min(slot + 1, len(queries) - 1), i])
                 if _list_pairs(i, u2, products, i - first, pairs) or precomputed:

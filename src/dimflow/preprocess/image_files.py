@@ -69,11 +69,11 @@ def _archive_members(path: Path, split: str) -> dict[str, bytes]:
     with tarfile.open(path) as archive:
         for member in archive:
             name = PurePosixPath(member.name).name
+            if not (member.isfile() and name.endswith(".bin")):
+                continue
             # STL-10's labels go with its images.
             images = name.replace("_y.bin", "_X.bin")
             splits = {other for other, pattern in SPLIT_FILES.items() if re.fullmatch(pattern, images)}
-            if not (member.isfile() and name.endswith(".bin")):
-                continue
             others |= splits
             if split in splits:
                 require_within_limit(member.size, name, "Use a smaller file.")

@@ -98,6 +98,7 @@ def _panels(points: FloatArray, rows: IntArray, center: FloatArray, scale: float
             points, rows[run.start * LANES : run.stop * LANES], center, scale, panels[run]
         )
 
+    # Each block of queries packs its own, too often to pay for setting up threads.
     if threads == 1:
         pack(slice(0, len(panels)))
     else:

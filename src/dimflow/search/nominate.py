@@ -12,8 +12,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dimflow.arrays import FloatArray, IntArray
 from dimflow.compiled import kernel
-from dimflow.lanes import LANES, load, minimum, store
-from dimflow.panels import ROWS, aligned_empty, multiply, pack, start_of
+from dimflow.lanes import LANES, fill, first_bits, load, minimum, store, where
+from dimflow.panels import ROWS, aligned_empty, multiply, pack
 from dimflow.search.layout import LEAF, Layout
 
 # Panels to a leaf.
@@ -57,8 +57,9 @@ def no_candidates(queries: IntArray, k: int, window: int) -> Candidates:
 def pack_for_scoring(
     points: FloatArray, rows: IntArray, center: FloatArray, scale: float, panels: FloatArray
 ) -> None:
-    """With norms shrunk by the worst error, so that no score |q|^2 + |x|^2 - 2 q.x exceeds the true square.
+    """Pack, with squared norms in each panel's last line. Lanes past the last row get infinite ones.
 
+    The norms are shrunk by the worst error, so that no score |q|^2 + |x|^2 - 2 q.x exceeds the true square.
     With u = 2^-24, the product and the norms each err by at most d u (|q|^2 + |x|^2), and rounding the points and the
     last few steps by 8 u times the same. The last term allows for underflow.
     """
@@ -66,8 +67,13 @@ def pack_for_scoring(
     d = points.shape[1]
     error = (2 * d + 16) * 2.0**-24
     for number in range(len(panels)):
-        at = (number * (d + 1) + d) * LANES
-        store(panels, at, load(panels, at) * max(1 - error * (1 + error), 1e-9) - d * 2.0**-124)
+        first, norms = number * (d + 1) * LANES, fill(np.float32(0))
+        for line in range(d):
+            values = load(panels, first + line * LANES)
+            norms = norms + values * values
+        shrunk = norms * max(1 - error * (1 + error), 1e-9) - d * 2.0**-124
+        real = first_bits(max(len(rows) - number * LANES, 0))
+        store(panels, first + d * LANES, where(real, shrunk, np.inf))
 
 
 @kernel(fastmath={"reassoc", "nsz"}, _nrt=False)
@@ -114,22 +120,6 @@ def _offer(found: Candidates, query: int, position: int, score: float) -> None:
 
 
 @kernel(inline="always")
-def _multiply(
-    active: IntArray,
-    first: int,
-    own: FloatArray,
-    others: FloatArray,
-    panel: int,
-    starts: IntArray,
-    tile: FloatArray,
-) -> None:
-    """Fill the tile with the products of the next few active queries and the leaf that begins at that panel."""
-    for row in range(ROWS):
-        starts[row] = start_of(own, active[np.uint64(min(first + row, len(active) - 1))])
-    multiply(own, starts, others, panel, ACROSS, tile)
-
-
-@kernel(inline="always")
 def _norm(panels: FloatArray, start: int) -> Any:
     return panels.flat[np.uint64(start + (panels.shape[1] - 1) * LANES)]
 
@@ -159,7 +149,7 @@ def _visit(
     `own` holds the packed queries. The leaf begins at that panel of `others`, and at position `start`.
     """
     for first in range(0, len(active), ROWS):
-        _multiply(active, first, own, others, panel, starts, tile)
+        multiply(own, active, first, others, panel, ACROSS, starts, tile)
         for row in range(min(ROWS, len(active) - first)):
             query, near, mirrored = active[np.uint64(first + row)], 0, 0
             norm, floor = _norm(own, starts[row]), found.floor[np.uint64(query)]
@@ -222,7 +212,7 @@ def _sift(
     """Move to the front those queries whose sketch is near enough to one in the leaf, and count them."""
     kept = 0
     for first in range(0, len(active), ROWS):
-        _multiply(active, first, own, others, panel, starts, tile)
+        multiply(own, active, first, others, panel, ACROSS, starts, tile)
         for row in range(min(ROWS, len(active) - first)):
             lowest = _without_own_norm(tile, row, others, panel, 0)
             for side in range(1, ACROSS):

@@ -10,7 +10,7 @@ from dimflow.study.jobs import Jobs
 
 def main(job: Job) -> None:
     config = json.loads(job["config"])
-    gather(Jobs(config, Path(__file__).parent), config)
+    gather(Jobs(config, Path(__file__).parent), config, job["tables"])
 
 
 run(main)

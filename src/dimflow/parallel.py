@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -32,9 +33,31 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+class _SerialBlas:
+    """The limit is the whole process's, so the first thread to enter sets it and the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self.lock, self.users, self.limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            self.users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.limit.close()
+
+
+_SERIAL_BLAS = _SerialBlas()
+
+
 def serial_blas() -> AbstractContextManager[Any]:
     """Keep BLAS from starting threads of its own under ours."""
-    return _controller().limit(limits=1, user_api="blas")
+    return _SERIAL_BLAS
 
 
 def map_threaded(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None) -> list[Result]:

@@ -24,7 +24,8 @@ Record = dict[str, Any]
 def write_record(path: Path, facts: Record) -> None:
     """Written last and renamed into place, so that a record always stands for finished work."""
     partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps({"format": FORMAT, **facts}, indent=1, allow_nan=False), encoding="utf-8")
+    text = json.dumps({"format": FORMAT, **facts}, indent=1, allow_nan=False, default=np.generic.item)
+    partial.write_text(text, encoding="utf-8")
     partial.replace(path)
 
 

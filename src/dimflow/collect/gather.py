@@ -24,7 +24,7 @@ ITEM_COLUMNS = [
 Made = list[tuple[str, dict[str, str], Record]]
 
 
-def gather(jobs: Jobs, config: dict[str, Any]) -> None:
+def gather(jobs: Jobs, config: dict[str, Any], tables: list[str]) -> None:
     made = _verified(jobs)
     cells = [row for rule, _, record in made if rule == "estimate" for row in record["rows"]]
     write_table(jobs.results / "estimates.tsv", map(_typed, cells), ESTIMATE_COLUMNS)
@@ -34,7 +34,7 @@ def gather(jobs: Jobs, config: dict[str, Any]) -> None:
         if rule == "preprocess"
     ]
     write_table(jobs.results / "items.tsv", items, ITEM_COLUMNS)
-    write_record(jobs.results / "provenance.json", _provenance(jobs, config, made))
+    write_record(jobs.results / "provenance.json", _provenance(jobs, config, made) | {"tables": tables})
 
 
 def _verified(jobs: Jobs) -> Made:

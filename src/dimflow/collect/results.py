@@ -42,7 +42,8 @@ class Results:
         self.table = cache(lambda name: _read(self.folder / "stats" / f"{name}.tsv"))
 
     def has(self, table: str) -> bool:
-        return (self.folder / "stats" / f"{table}.tsv").exists() and len(self.table(table)) > 0
+        """Whether this run made the table, with rows. A file of that name may be the user's own."""
+        return table in self.provenance["tables"] and len(self.table(table)) > 0
 
     def names(self, **facts: Any) -> list[str]:
         """The datasets with the given kind, origin, band and so on."""

@@ -1,7 +1,6 @@
 """The tables and figures that a study gets, and the jobs that make them."""
 
 import json
-import shutil
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -47,12 +46,25 @@ class Summary:
         return f"{self.results}/.settings/{digest(''.join(settings))}"
 
     def discard_if_stale(self) -> None:
-        """Called as a run starts, so that old statistics cannot outlast a failure and pass for new."""
-        if not Path(self.marker).exists():
-            for folder in (".settings", "stats", "figures"):
-                shutil.rmtree(self.results / folder, ignore_errors=True)
-            for name in (*COLLECTED, "report.html"):
-                (self.results / name).unlink(missing_ok=True)
+        """Called as a run starts, so that old statistics cannot outlast a failure and pass for new.
+
+        Users keep files of their own in these folders, so only those that a run declared are removed.
+        """
+        if Path(self.marker).exists():
+            return
+        markers = Path(self.marker).parent
+        listing = markers / "summaries.json"
+        files = [*self.collected, self.report_page, self.captions, *self.table_files]
+        files += self.figure_files("png", "pdf", "tsv")
+        declared = [str(Path(file).relative_to(self.results)) for file in files]
+        earlier = json.loads(listing.read_bytes()) if listing.exists() else []
+        for name in {*earlier, *declared}:
+            (self.results / name).unlink(missing_ok=True)
+        for marker in markers.glob("[0-9a-f]" * len(Path(self.marker).name)):
+            marker.unlink()
+        markers.mkdir(parents=True, exist_ok=True)
+        listing.with_suffix(".partial").write_text(json.dumps(declared))
+        listing.with_suffix(".partial").replace(listing)
 
     @cached_property
     def stored_files(self) -> dict[str, list[str]]:
@@ -136,7 +148,7 @@ class Summary:
             self.jobs.path(rule, **where) for rule, where in self.jobs.stored_jobs() if rule == "estimate"
         ]
         # As text, so that the datasets keep their order.
-        settings = {"config": json.dumps(self.portable_config)}
+        settings = {"config": json.dumps(self.portable_config), "tables": self.tables + self.joined}
         return self._task("collect", settings, [self.marker, *cells, *chain(*self.records.values())], [])
 
     def stats(self) -> Task:

@@ -177,7 +177,7 @@ def growth() -> Rows:
         def recording(size: int):
             path = _write_recording(folder / "recording.edf", 60 * size, 64, 500)
             return lambda: to_points(
-                read_recording(path, None, None), Protocol(250, [1, 80], None, None, None, None, True)
+                read_recording(path), Protocol(250, [1, 80], None, None, None, None, True)
             )
 
         def on_eeg(function, *arguments, **options):

@@ -41,9 +41,7 @@ def _joined_runs(subject: str) -> np.ndarray:
     paths = [published("eegmmidb", f"{subject}/{subject}R0{run}.edf") for run in range(1, 5)]
     points = np.vstack(
         [
-            to_points(read_recording(path, None, None), Protocol(250, [1, 80], None, None, None, None, True))[
-                0
-            ]
+            to_points(read_recording(path), Protocol(250, [1, 80], None, None, None, None, True))[0]
             for path in paths
         ]
     )

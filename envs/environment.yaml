@@ -12,22 +12,24 @@ dependencies:
       - h5py>=3.11
       - huggingface-hub==2.9.0
       - jinja2>=3.1
+      - llvmlite==0.50.0
       - matplotlib==3.11.2
       - mne==1.13.2
       - numba==0.68.1
-      - numpy>=2.0
+      - numpy==2.4.6
       - openpyxl>=3.1
       - pandas==3.1.2
       - pillow==13.0.0
-      - pooch>=1.9
-      - pyarrow>=17
+      - platformdirs>=4
+      - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pymatreader>=1.1
       - pyyaml>=6
       - requests>=2.32
       - safetensors>=0.4
       - scikit-dimension==0.5.0
-      - scikit-learn>=1.5
-      - scipy>=1.15
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
       - seaborn==0.13.2
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
@@ -37,4 +39,5 @@ dependencies:
       - torch==2.13.0
       - tqdm>=4.66
       - transformers==5.27.1
+      - urllib3>=2.2
       - pynwb>=3

@@ -1,7 +1,7 @@
 """List a dataset's finished searches in one file, with each item's labels."""
 
 from dimflow.job import Job, run
-from dimflow.store import read_record
+from dimflow.store import LEFT_OUT, read_record
 
 
 def main(job: Job) -> None:
@@ -11,7 +11,16 @@ def main(job: Job) -> None:
         record = read_record(path)
         counts = {
             key: record[key]
-            for key in ("n", "queries", "duplicates", "ambient_dim", "seconds", "settings_hash")
+            for key in (
+                "n",
+                "queries",
+                "duplicates",
+                *LEFT_OUT,
+                "array",
+                "ambient_dim",
+                "seconds",
+                "settings_hash",
+            )
         }
         searches.append(record["settings"] | counts | labels | {"record": path})
     job.finish({"searches": searches})

@@ -10,18 +10,18 @@ from dimflow.store import read_record
 
 def main(job: Job) -> None:
     (device, hardware), images = job_device(), stored_images(job["images"])
-    table = layer_dimensions(
-        shrink_to_grey(images, job["shrink_to"]) if job["shrink_to"] else images,
-        job.model()[0],
-        labels=read_record(job["images"])["row_facts"].get("label"),
-        image_size=job["image_size"],
-        device=device.type,
-        scratch=job.output.parent,
-        **job["options"],
-    )
-    job.finish(
-        hardware | {"tables": as_records("layers", table, job["labels"] | {"item": "all", "condition": ""})}
-    )
+    with job.gpu_alone(device.type):
+        table = layer_dimensions(
+            shrink_to_grey(images, job["shrink_to"]) if job["shrink_to"] else images,
+            job.model()[0],
+            labels=read_record(job["images"])["row_facts"].get("label"),
+            image_size=job["image_size"],
+            device=device.type,
+            scratch=job.output.parent,
+            **job["options"],
+        )
+    tables = as_records("layers", table, job["labels"] | {"item": "all", "condition": ""})
+    job.finish(hardware | table.attrs | {"tables": tables, "checksums": job.model_checksums()})
 
 
 run(main)

@@ -9,8 +9,6 @@ def main(job: Job) -> None:
     series = {item: read_record(job["timescale"].format(item=item)) for item in job["subjects"]}
     plan = plan_cohort(series, job["subjects"], job["auto"], job["stride"], job["samples"])
     log.info("stride %d, n = %d", plan["stride"], plan["n"])
-    for note in plan["notes"]:
-        log.warning("%s", note)
     job.finish(plan)
 
 

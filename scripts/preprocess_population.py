@@ -1,19 +1,18 @@
 """Turn a recorded or simulated population into points."""
 
-from pathlib import Path
+from typing import Any
 
-from dimflow.job import Job, log, run
+from dimflow.job import Job, run
 from dimflow.preprocess import simulated_populations
-from dimflow.preprocess.matrices import read_covariates
-from dimflow.preprocess.population_files import read_population
-from dimflow.preprocess.populations import to_points
+from dimflow.preprocess.table_items import prepare_population
 from dimflow.seeds import generator
 
 
 def main(job: Job) -> None:
     source, random, more = job["source"], generator(*job["seed"]), {}
+    population: Any
     if source is None:
-        population = read_population(job.files[0], job["key"], job["bin"], job["rate"], job["trial_length"])
+        population = job.files[0]
     elif source.endswith("_network"):
         from dimflow.preprocess.networks import network_population, train_network
 
@@ -22,19 +21,7 @@ def main(job: Job) -> None:
         population, more["network"] = network_population(network, seed)
     else:
         population = getattr(simulated_populations, source)(job["units"], random)
-    points, facts = to_points(population, job["smooth"], job["zscore"])
-    if job["covariates"]:
-        facts["row_facts"] = facts["row_facts"] | read_covariates(
-            Path(job["covariates"]), list(map(len, population.pieces))
-        )
-    trials = f" in {len(population.pieces)} trials" if population.trials else ""
-    log.info(
-        "%d time bins%s x %d units; %d silent units dropped",
-        len(points),
-        trials,
-        points.shape[1],
-        len(facts["dropped_channels"]),
-    )
+    points, facts = prepare_population(population, job.settings)
     job.finish_points(points, facts | more | {"checksums": job.checksums()})
 
 

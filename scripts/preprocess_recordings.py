@@ -1,22 +1,15 @@
 """Turn one recording into points."""
 
-from pathlib import Path
-
-from dimflow.job import Job, log, run
-from dimflow.preprocess.recording_files import read_recording
-from dimflow.preprocess.recordings import Protocol, left_out, to_points
+from dimflow.job import Job, run
+from dimflow.preprocess.recording_items import prepare_recording
+from dimflow.store import save_arrays
 
 
 def main(job: Job) -> None:
-    sidecar = next((file for file in job.files if file.name.endswith("channels.tsv")), None)
-    signal = read_recording(job.files[0], sidecar, job["duration"], job["annotation"] or None)
-    points, facts = to_points(
-        signal,
-        Protocol(*(job[key] for key in Protocol._fields)),
-        Path(job["scores"]) if job["scores"] else None,
-    )
-    for note in left_out(facts):
-        log.info("%s", note)
+    points, screened, facts = prepare_recording(job.files, job.settings, job.threads)
+    job.output.with_name("screened.npy").unlink(missing_ok=True)
+    if screened is not None:
+        save_arrays(job.output.parent, screened=screened)
     job.finish_points(points, facts | {"checksums": job.checksums()})
 
 

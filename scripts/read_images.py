@@ -1,6 +1,6 @@
 """Read an image set, and store the chosen images: their pixels, or for a folder their paths."""
 
-from dimflow.job import Job, log, run
+from dimflow.job import Job, run
 from dimflow.preprocess.image_folders import ImageFiles
 from dimflow.preprocess.image_sets import read_images
 from dimflow.preprocess.images import choose
@@ -9,11 +9,9 @@ from dimflow.store import save_arrays
 
 
 def main(job: Job) -> None:
-    images, labels, strays = read_images(
+    images, labels, strays, notes = read_images(
         job.files, job["bundled"], job["split"], job["key"], job["labels"], job["exclude"]
     )
-    if strays:
-        log.info("passed over %d files that are not images, such as %s", len(strays), strays[0])
     rows = choose(images, job["skip"], job["samples"], generator(*job["seed"]))
     if not isinstance(chosen := images[rows], ImageFiles):
         save_arrays(job.output.parent, images=chosen)
@@ -21,8 +19,9 @@ def main(job: Job) -> None:
     facts = {
         "rows": len(rows),
         "available": len(images),
-        "paths": getattr(chosen, "paths", None),
+        **{key: getattr(chosen, key, None) for key in ("paths", "pages", "span")},
         "strays": strays,
+        "notes": notes,
     }
     job.finish(facts | {"checksums": job.checksums(), "row_facts": row_facts})
 

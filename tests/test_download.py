@@ -15,7 +15,7 @@ CHECKSUM = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
 
 @pytest.fixture
 def fetch(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(files, "PAUSES", (0, 0, 0, 0))
     (server.folder / "good").write_bytes(CONTENT)
     (server.folder / "altered").write_bytes(CONTENT[:-1] + b"!")
 
@@ -39,7 +39,7 @@ def test_mirrors_and_retries_then_no_second_download(server, fetch):
     [
         ("altered", [], "wrong checksum"),
         ("gone", [], "HTTP 404"),
-        ("good", ["cut"] * 3, "connection failed or was cut"),
+        ("good", ["cut"] * 9, "connection failed or was cut"),
     ],
 )
 def test_a_failure_leaves_nothing_and_says_what_to_do(server, fetch, name, faults, message):

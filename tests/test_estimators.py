@@ -179,4 +179,6 @@ def test_tle_equals_its_definition_where_digits_cancel(rng, device, data):
     }[data]
     ks = [10, 18, 40]
     expected = [np.mean([tle_by_its_definition(points, row, k) for row in range(len(points))]) for k in ks]
-    np.testing.assert_allclose(ids(points, estimators="tle", k=ks, device=device), expected, rtol=1e-5)
+    np.testing.assert_allclose(
+        ids(points, estimators="tle", k=ks, device=device, screen=False), expected, rtol=1e-5
+    )

@@ -121,7 +121,7 @@ def test_a_corrupt_recording_is_named_the_others_finish_and_one_line_excludes_it
     with (tmp_path / "cohort.tsv").open("a") as table:
         table.write("bad.edf\t001\tlow\n")
     study.estimate("--keep-going", fails=True)
-    assert "datasets.eeg: bad.edf: MNE cannot read the file" in study.output
+    assert "datasets.eeg: bad.edf: its header is not that of an EDF" in study.output
     study.config["datasets"]["eeg"]["exclude"] = "bad.edf"
     assert not [job for job in study.estimate() if job.startswith(("preprocess", "timescale"))]
     pd.testing.assert_frame_equal(study.table(), clean.table())

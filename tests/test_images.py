@@ -107,7 +107,7 @@ def test_a_folder_of_any_modes_and_sizes(tmp_path, rng):
     for stray in "dogs/Thumbs.db", "cats/._grey.png", ".cache/a.png":
         (tmp_path / stray).write_text("not an image")
 
-    images, labels, strays = read_images([tmp_path], None, "test", None, None, [])
+    images, labels, strays, _ = read_images([tmp_path], None, "test", None, None, [])
     assert (list(labels), strays) == (["cats"] * 3 + ["dogs"] * 3, ["dogs/Thumbs.db"])
     np.testing.assert_array_equal(pixels(images, [20, 30]), [grey.ravel()] * 5 + [np.full(600, 255)])
 

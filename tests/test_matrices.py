@@ -69,7 +69,7 @@ def test_labels_are_kept_and_what_is_set_aside_is_said(tmp_path):
     table = read_matrix(path, labels=["Delta"])
     assert table.features == ["alpha", "beta", "gamma"]
     assert table.row_facts["subject"][7] == "007"
-    assert "'delta' (as asked), 'subject' (not numbers)" in table.set_aside
+    assert "'delta' (as asked), 'subject' (not numbers)" in table.notes[0]
     assert read_matrix(path, features=["*ta"]).features == ["beta", "delta"]
     FRAME.T.to_csv(path)
     np.testing.assert_array_equal(read_matrix(path, "columns").points, VALUES)
@@ -114,7 +114,7 @@ def test_truncated(tmp_path, name):
 
 def test_pickles_stay_shut_and_huge_arrays_are_refused_unread(tmp_path):
     np.savez(tmp_path / "a.npz", X=VALUES.astype(object))
-    with pytest.raises(ValueError, match="allow_pickle=False"):
+    with pytest.raises(ValueError, match="holds Python objects"):
         read_matrix(tmp_path / "a.npz")
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.create_dataset("X", (10**7, 10**4), "f4", chunks=True)
@@ -124,6 +124,6 @@ def test_pickles_stay_shut_and_huge_arrays_are_refused_unread(tmp_path):
 
 def test_covariates_by_trial(tmp_path):
     (path := tmp_path / "a.csv").write_text("choice;speed\nleft;1,5\nright;2\n")
-    assert read_covariates(path, [2, 1]) == {"choice": ["left", "left", "right"], "speed": [1.5, 1.5, 2]}
+    assert read_covariates(path, [2, 1])[0] == {"choice": ["left", "left", "right"], "speed": [1.5, 1.5, 2]}
     with pytest.raises(ValueError, match="2 rows for 5 samples"):
         read_covariates(path, [5])

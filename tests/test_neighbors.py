@@ -82,7 +82,12 @@ def test_the_device_proves_ordinary_rows_itself_and_breaks_ties_as_the_cpu_does(
     rows, accelerator = np.arange(2000), torch.device("cuda" if torch.cuda.is_available() else "cpu")
     for cloud in "isotropic", "float32":
         assert (
-            len(nearest_on_device(CLOUDS[cloud](rng, 2000, 30), rows, 20, None, rows, 0, accelerator)[2]) == 0
+            len(
+                nearest_on_device(CLOUDS[cloud](rng, 2000, 30), rows, 20, None, rows, 0, accelerator, 2**26)[
+                    2
+                ]
+            )
+            == 0
         )
     points = np.unique(rng.integers(9, size=(2000, 12)), axis=0)
     np.testing.assert_array_equal(

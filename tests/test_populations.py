@@ -11,14 +11,14 @@ from dimflow.analyses.covariates import surrogate_p
 from dimflow.analyses.shuffle import shuffled
 from dimflow.inputs import as_sample
 from dimflow.preprocess import simulated_populations as simulated
-from dimflow.preprocess.population_files import read_population
+from dimflow.preprocess.population_files import Reading, read_population
 from dimflow.preprocess.populations import Population, to_points
 
 SPIKES = [[0.0, 0.05, 0.1, 1.25], [0.3, 1.0, 1.45]]
 
 
 def read(path, key=(), width=None, **options):
-    return read_population(path, list(key), width, options.get("rate"), options.get("trial_length"))
+    return read_population(path, Reading(key, width, **options))
 
 
 def test_binning_and_no_smoothing_across_trials():

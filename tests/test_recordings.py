@@ -4,7 +4,7 @@ import pytest
 from edfio import EdfAnnotation
 from made_up import SCALP, microvolts, write_channels, write_edf
 
-from dimflow.preprocess.recording_files import read_recording
+from dimflow.preprocess.recording_files import Request, read_recording
 from dimflow.preprocess.recordings import Protocol, to_points
 from dimflow.store import row_facts_of
 
@@ -14,7 +14,7 @@ PAPER = Protocol(
 
 
 def points_of(path, sidecar=None, condition=None, **changes):
-    return to_points(read_recording(path, sidecar, None, condition), PAPER._replace(**changes))
+    return to_points(read_recording(path, Request(sidecar, None, condition)), PAPER._replace(**changes))
 
 
 def test_the_protocol_is_mnes_own_after_cropping_a_zero_tail(tmp_path):
@@ -43,6 +43,7 @@ def test_flat_bad_and_other_channels_are_dropped_and_recorded(tmp_path):
         "A3": "flat",
         "EKGL": "not a brain channel",
         "DC01": "not a brain channel",
+        "X": "not a brain channel",
     }
     rows = [(f"a{number}", "ECOG", "bad" if number == 4 else "good") for number in (1, 2, 3, 4, 9)]
     write_channels(tmp_path / "channels.tsv", [*rows, ("A5", "EMG", "good")])
@@ -136,7 +137,7 @@ def test_real_formats(shared):
         points_of(data / "formats/brainvision/test_NO.vhdr")
     stem = data / "tiny_bids/sub-01/ses-eeg/eeg/sub-01_ses-eeg_task-rest"
     signal = read_recording(
-        stem.with_name(f"{stem.name}_eeg.vhdr"), stem.with_name(f"{stem.name}_channels.tsv"), None
+        stem.with_name(f"{stem.name}_eeg.vhdr"), Request(stem.with_name(f"{stem.name}_channels.tsv"))
     )
     assert set(signal.dropped_channels) == {"PO10", "ECG", "HEOG", "VEOG", "GSR", "Temperature"}
 
@@ -145,6 +146,6 @@ def test_annotations_and_scores_follow_the_samples_across_a_cut(tmp_path):
     marks = [EdfAnnotation(0, 5, "rest"), EdfAnnotation(5, 2, "BAD"), EdfAnnotation(8, 7, "task")]
     path = write_edf(tmp_path / "a.edf", microvolts(0, 15), annotations=marks)
     (tmp_path / "scores.csv").write_text("Onset;speed\n0;1,5\n10;2,5\n")
-    facts = row_facts_of(to_points(read_recording(path, None, None), PAPER, tmp_path / "scores.csv")[1])
+    facts = row_facts_of(to_points(read_recording(path), PAPER, tmp_path / "scores.csv")[1])
     assert list(facts["annotation"]) == ["rest"] * 1250 + [""] * 250 + ["task"] * 1750
     assert list(facts["speed"]) == [1.5] * 2000 + [2.5] * 1250

@@ -39,7 +39,7 @@ def test_resting_eeg(shared):
     )
     at_20 = []
     for row in pd.read_csv(shared / "data/eegmmidb/rest.tsv", sep="\t").itertuples():
-        signal = read_recording(shared / "data/eegmmidb" / row.path, None, None)
+        signal = read_recording(shared / "data/eegmmidb" / row.path)
         points, _ = to_points(signal, Protocol(250, [1, 80], None, None, None, None, True))
         expected = reference.sort_index(kind="stable").loc[row.subject, row.condition]
         found = dimflow.estimate(points, "mle", expected["k"])

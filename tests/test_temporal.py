@@ -56,6 +56,8 @@ def series(name, length, stride=1, channels="abcd", unusable="", intracranial=Fa
         "least_stride": stride,
         "theiler_window": 10 * stride,
         "distinct_by_stride": {str(step): length // step for step in (1, 2, 3)},
+        "screened_by_stride": {str(step): length // step for step in (1, 2, 3, 48)},
+        "unmatched": [],
         "channels": list(channels),
         "unusable_channels": list(unusable),
         "intracranial": intracranial,
@@ -72,7 +74,7 @@ def test_a_cohort_shares_stride_and_n_and_names_a_short_recording():
     members = series("x1", 6000, 3), series("x2", 6000), series("y1", 900)
     assert (plan(*members)["stride"], plan(*members)["n"]) == (3, 300)
     assert (plan(*members, auto=False)["stride"], plan(*members, auto=False)["n"]) == (1, 900)
-    assert "y1 leaves 300" in plan(*members)["notes"][0]
+    assert "y1 leaves 300" in plan(*members)["notes"][-1]
     with pytest.raises(
         ValueError, match="z1 leaves 2 distinct samples after thinning by 3, too few for any estimate"
     ):

@@ -5,8 +5,10 @@ retries: 2
 latency-wait: 60
 keep-going: true
 
-# Without accounting, the plugin's default (sacct) would wait for ever.
-slurm-status-command: squeue
+# Without accounting, sacct would wait for ever; and squeue forgets a finished job after MinJobAge seconds.
+__use_yte__: true
+__definitions__: [import subprocess]
+slurm-status-command: '?"squeue" if subprocess.getstatusoutput("timeout 20 sacct --noheader --starttime now")[0] else "sacct"'
 slurm-init-seconds-before-status-checks: 10
 # Tidying them away also removes the log folders of jobs that are still queued, which then fail to start.
 slurm-keep-successful-logs: true

@@ -3,13 +3,15 @@
 import os
 import shutil
 import sys
+import warnings
 from typing import Any
 
-from dimflow.errors import InputError
+from dimflow.errors import DeviceWarning, InputError
 
 # Multiply-adds below which the CPU finishes first: before and after torch has started CUDA, which takes seconds.
 WORTH_STARTING, WORTH_SENDING = 5e11, 2e9
-LARGEST_SHARE_OF_MEMORY = 0.3
+# The search holds up to nine times its points.
+LARGEST_SHARE_OF_MEMORY = 0.1
 
 
 def engine_device(asked: Any, work: float, size_bytes: int) -> Any:
@@ -36,14 +38,18 @@ def engine_device(asked: Any, work: float, size_bytes: int) -> Any:
     device = torch_device(asked)
     if device.type != "cuda":
         return None
-    if size_bytes > LARGEST_SHARE_OF_MEMORY * free_bytes(device):
-        if asked == "cuda":
-            raise InputError(
-                f"{size_bytes / 1e9:.1f} GB of points do not leave room on the GPU. Set device to auto or"
-                " cpu."
-            )
+    try:
+        fits = size_bytes <= LARGEST_SHARE_OF_MEMORY * free_bytes(device)
+    except RuntimeError as error:
+        fall_back("the work", f"the GPU does not answer ({error})")
         return None
-    return device
+    if not fits and asked == "cuda":
+        fall_back("the work", f"{size_bytes / 1e9:.1f} GB of points leave no room on the GPU")
+    return device if fits else None
+
+
+def fall_back(what: str, why: str) -> None:
+    warnings.warn(f"{what} ran on the CPU, because {why.splitlines()[0]}.", DeviceWarning, stacklevel=2)
 
 
 def granted_gpus() -> str:

@@ -31,6 +31,28 @@ def window_bounds(times: IntArray, window: int) -> tuple[IntArray, IntArray]:
     return np.searchsorted(times, times - window), np.searchsorted(times, times + window, "right")
 
 
+def clock(times: IntArray, onsets: list[float] | None, rate: float) -> FloatArray:
+    """Each row's time in seconds, from the onset of each unbroken stretch. Without those, the stretches are joined."""
+    if not onsets:
+        return np.arange(len(times)) / rate
+    starts = np.diff(times, prepend=times[0] - 2) > 1
+    stretch = np.cumsum(starts) - 1
+    return np.asarray(onsets)[stretch] + (times - times[starts][stretch]) / rate
+
+
+def spans_of_rows(rows: IntArray) -> list[list[int]]:
+    """The start and stop of each run of consecutive rows."""
+    return [
+        [int(run[0]), int(run[-1]) + 1]
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+        if len(run)
+    ]
+
+
+def rows_of_spans(spans: list[list[int]]) -> IntArray:
+    return np.concatenate([np.arange(0), *(np.arange(*span) for span in spans)])
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A C-ordered, read-only view. Numba would otherwise compile again for memory-mapped input."""
     view = np.ascontiguousarray(array).view()
@@ -80,7 +102,11 @@ def as_points(data: ArrayLike) -> FloatArray:
 
 def unit_rows(points: FloatArray) -> FloatArray:
     """Cosine as a metric. 1 - cos is a squared distance, and estimating on it would halve the dimension."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
+    with np.errstate(over="ignore"):
+        lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
+    # Where the squares overflow or underflow.
+    extreme = (lengths > 1e150) | (lengths < 1e-150)
+    lengths[extreme] = np.hypot.reduce(points[extreme], axis=1, dtype=np.float64, initial=0)
     if not lengths.all():
         raise InputError(
             f"row {lengths.argmin()} is all zeros, so it has no cosine. Drop it, or use metric 'euclidean'."

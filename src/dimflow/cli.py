@@ -1,6 +1,7 @@
 """The dimflow command. Heavy imports wait until a command needs them, so that --help answers at once."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     one = commands.add_parser("estimate", help="estimate one file, with no config")
     one.add_argument(
-        "file", type=Path, help="a matrix, table, recording, sound, image set or folder of images"
+        "file", type=Path, help="a matrix, table, recording, population, sound, image set or folder of images"
     )
     one.add_argument(
         "-k", type=int, nargs="+", help="neighbours (default: those of 10, 20, ... 100 that fit)"
@@ -36,30 +37,77 @@ def _parser() -> argparse.ArgumentParser:
         help=f"of: {', '.join(ESTIMATORS)}",
     )
     one.add_argument("--interval", action="store_true", help="add 95%% intervals")
-    one.add_argument(
-        "--temporal",
-        choices=["auto", "none"],
-        help="correct for neighbours in time (default: for recordings and sound)",
-    )
-    one.add_argument("--queries", type=int, help="average over this many points")
-    one.add_argument("--metric", choices=["euclidean", "cosine", "precomputed"], default="euclidean")
     one.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     one.add_argument("--threads", type=int)
-    one.add_argument("--samples-axis", choices=["rows", "columns"], default="rows")
-    one.add_argument("--key", nargs="+", default=[], help="which arrays or sheet of the file")
     one.add_argument(
-        "--labels", nargs="+", default=[], metavar="COLUMN", help="columns that are not features"
+        "--kind",
+        choices=["matrix", "recordings", "population", "audio", "images"],
+        help="default: by the file",
     )
-    one.add_argument("--features", nargs="+", default=[], metavar="COLUMN", help="the only columns that are")
-    one.add_argument("--decimal", choices=[".", ","], help="the decimal mark, where it is ambiguous")
-    one.add_argument(
-        "--band",
-        type=float,
-        nargs=2,
-        metavar=("LOW", "HIGH"),
-        help="a recording's pass band in Hz (default: 1 80)",
+    # Each of these is the dataset key of its name. One that is not given stays out of the namespace.
+    keys = one.add_argument_group(
+        "how to read the file, as in a study's config", argument_default=argparse.SUPPRESS
     )
+    keys.add_argument(
+        "--temporal",
+        choices=["auto", "none"],
+        help="correct for neighbours in time (default: for recordings and populations)",
+    )
+    keys.add_argument("--queries", type=int, help="average over this many points")
+    keys.add_argument("--metric", choices=["euclidean", "cosine", "precomputed"])
+    keys.add_argument(
+        "--no-screen",
+        dest="screen",
+        action="store_false",
+        help="keep isolated points, near-duplicates and bursts",
+    )
+    keys.add_argument("--samples-axis", choices=["rows", "columns"])
+    keys.add_argument("--key", nargs="+", help="which arrays, sheet or Parquet columns of the file")
+    keys.add_argument("--labels", nargs="+", metavar="COLUMN", help="columns that are not features")
+    keys.add_argument("--features", nargs="+", metavar="COLUMN", help="the only columns that are")
+    keys.add_argument("--decimal", choices=[".", ","], help="the decimal mark, where it is ambiguous")
+    keys.add_argument("--separator", help="one character, tab or space")
+    keys.add_argument("--header", type=_header, metavar="LINE", help="the header's line, or false for none")
+    keys.add_argument("--split", choices=["train", "test", "unlabeled"], help="of an image set")
+    keys.add_argument(
+        "--band", nargs="+", metavar="HZ", help="a recording's pass band (default: 1 80), or none"
+    )
+    keys.add_argument("--resample", metavar="HZ", help="a recording's new rate (default: 250), or none")
+    keys.add_argument(
+        "--channels", type=_mapping, metavar="YAML", help="such as '{types: [eeg], exclude: [LOC]}'"
+    )
+    keys.add_argument("--bin", type=float, metavar="SECONDS", help="for spikes")
+    keys.add_argument("--smooth", type=float, metavar="SD", help="for a population")
+    keys.add_argument("--rate", type=float, help="rows a second")
+    keys.add_argument("--trials", metavar="TABLE", help="an NWB file's table of trials")
     return parser
+
+
+def _header(text: str) -> int | bool:
+    return text.lower() == "true" if text.lower() in ("true", "false", "none") else int(text)
+
+
+def _mapping(text: str) -> Any:
+    import yaml
+
+    try:
+        # Every value stays text, so that a channel may be named 010.
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(text) from error
+
+
+def _have_a_cache_folder() -> None:
+    """Snakemake stops where it cannot write under the home folder, as on some clusters and in containers."""
+    import platformdirs
+
+    try:
+        (folder := Path(platformdirs.user_cache_dir("snakemake"))).mkdir(parents=True, exist_ok=True)
+        writable = os.access(folder, os.W_OK)
+    except OSError:
+        writable = False
+    if not writable:
+        os.environ["XDG_CACHE_HOME"] = str(Path(".snakemake", "cache").absolute())
 
 
 def _init(path: Path) -> None:
@@ -90,6 +138,7 @@ def _run(arguments: list[str]) -> None:
     config = ["--configfile", str(CONFIG)] if CONFIG.exists() and not named else []
     from dimflow import warm_start
 
+    _have_a_cache_folder()
     # It warms up on another core while Snakemake loads.
     warm_start.launch()
     from snakemake.cli import main as snakemake
@@ -99,15 +148,23 @@ def _run(arguments: list[str]) -> None:
 
 
 def _estimate(options: argparse.Namespace) -> None:
+    from dimflow.analyses.measure import cells
     from dimflow.api import estimate_rows
     from dimflow.single_file import sample_of_file
 
-    sample, notes = sample_of_file(options.file, vars(options))
+    own = ("command", "file", "k", "estimator", "interval", "device", "threads", "kind")
+    given = {
+        key: None if value in ("none", ["none"]) and key in ("band", "resample") else value
+        for key, value in vars(options).items()
+        if key not in own
+    }
+    reach = max(size or 2 for _, size in cells(options.estimator, options.k or DEFAULT_K))
+    engine = {"device": options.device, "threads": options.threads}
+    sample, notes = sample_of_file(options.file, options.kind, given, engine, reach)
     for note in notes:
         print(f"{options.file}: {note}", file=sys.stderr)
     with located(str(options.file)):
-        ks = options.k or [k for k in DEFAULT_K if k <= sample.most_neighbors] or DEFAULT_K[:1]
-        _print(estimate_rows(sample, options.estimator, ks, options.interval))
+        _print(estimate_rows(sample, options.estimator, options.k, options.interval))
 
 
 def _print(rows: list[dict[str, Any]]) -> None:

@@ -1,17 +1,23 @@
-"""Choose the processor that torch runs on."""
+"""Choose the processor that torch runs on, and take no result of a GPU on trust."""
 
-import logging
 import warnings
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
-from dimflow.accelerator import granted_gpus, job_device_name
-from dimflow.errors import InputError
+from dimflow.accelerator import fall_back, granted_gpus, job_device_name
+from dimflow.errors import DeviceWarning, InputError
 
 CPU_TILE_BYTES = 2**26
 LARGEST_TILE_BYTES = 2**33
+# Out of memory, the tiles are cut to a quarter so many times.
+SHRINKINGS = 4
+# A missing kernel, driver or type, or a lack of memory, comes as one of these.
+DEVICE_ERRORS = (RuntimeError, AssertionError, TypeError)
+Result = TypeVar("Result")
 
 
 def torch_device(name: str) -> torch.device:
@@ -28,17 +34,69 @@ def torch_device(name: str) -> torch.device:
 def job_device() -> tuple[torch.device, dict[str, Any]]:
     """The device that the config asks for, and the facts to record. A GPU that is granted but unusable is reported."""
     asked = job_device_name()
-    device, notes = torch_device(asked), []
+    device = torch_device(asked)
     granted = granted_gpus()
     if granted and device.type != "cuda":
         build = "finds no working driver or device" if torch.version.cuda else "is built without CUDA"
         why = (
             f"the config sets device to {asked}" if asked != "auto" else f"torch {torch.__version__} {build}"
         )
-        notes.append(f"the job was granted GPU {granted} but ran on the CPU, because {why}.")
-        logging.getLogger("dimflow").warning(notes[0])
-    name = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
-    return device, {"device": name, "granted_gpus": granted, "notes": notes}
+        warnings.warn(
+            f"the job was granted GPU {granted} but ran on the CPU, because {why}.",
+            DeviceWarning,
+            stacklevel=2,
+        )
+    return device, {"granted_gpus": granted}
+
+
+def name_of(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+
+
+@contextmanager
+def full_precision(device: torch.device) -> Iterator[None]:
+    """Whatever the caller has set: no autocast, and no TF32, which cuDNN's convolutions take by default."""
+    backends = torch.backends.cuda.matmul, torch.backends.cudnn.conv, torch.backends.mkldnn.matmul
+    before = [backend.fp32_precision for backend in backends]
+    for backend in backends:
+        backend.fp32_precision = "ieee"
+    try:
+        with torch.autocast(device.type, enabled=False):
+            yield
+    finally:
+        for backend, precision in zip(backends, before, strict=True):
+            backend.fp32_precision = precision
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Apple's GPUs, and CUDA's libraries, have no error of their own for it."""
+    return (
+        isinstance(error, torch.OutOfMemoryError)
+        or "out of memory" in str(error)
+        or "ALLOC_FAILED" in str(error)
+    )
+
+
+def checked(
+    what: str, device: torch.device, compute: Callable[[int], Result], agrees: Callable[[Result], bool]
+) -> Result | None:
+    """The device's result, from tiles of so many bytes. None, with a warning, if it fails or disagrees with the CPU."""
+    for shrinking in range(SHRINKINGS + 1):
+        try:
+            with full_precision(device):
+                result = compute(tile_bytes(device) >> 2 * shrinking)
+        except DEVICE_ERRORS as error:
+            if is_out_of_memory(error):
+                why = f"{device.type} ran out of memory"
+                continue
+            why = f"{device.type} failed: {error}"
+            break
+        if agrees(result):
+            return result
+        why = f"{device.type} gave other results than the CPU on a sample"
+        break
+    fall_back(what, why)
+    return None
 
 
 def free_bytes(device: torch.device) -> int:

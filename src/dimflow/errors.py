@@ -11,6 +11,10 @@ class InputError(ValueError):
     """Bad data or settings. The message names the cause and the remedy."""
 
 
+class DeviceWarning(UserWarning):
+    """Work that was meant for a GPU ran on the CPU."""
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Prefix any InputError with the dataset or file that it concerns."""
@@ -33,3 +37,20 @@ def count(name: str, value: Any, least: int = 1) -> int:
         wanted = "a positive whole number" if least == 1 else f"a whole number of at least {least}"
         raise InputError(f"{name} must be {wanted}, not {value!r}.")
     return int(value)
+
+
+def refuse_options(to: str, **options: Any) -> None:
+    """An option that was given and cannot apply is an error, since the user expects something of it."""
+    for name, value in options.items():
+        if value is not None and value != [] and value != ():
+            raise InputError(f"'{name}' does not apply to {to}. Remove it.")
+
+
+def listed(names: Iterable[Any], most: int = 12) -> str:
+    """For a message: the first few, and a count of the rest."""
+    words = list(map(str, names))
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""List the images in a folder. Both the planning of jobs and the job itself need the same list."""
+"""List the files in a folder. Both the planning of jobs and the job itself need the same list."""
 
 import os
 from fnmatch import fnmatchcase
@@ -10,15 +10,33 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".we
 MOST_FILES = 2_000_000
 
 
-def list_images(folder: Path, exclude: list[str]) -> tuple[list[str], list[str]]:
-    """Paths within the folder: of its images, and of its other files. Hidden ones are neither."""
+def walk(folder: Path) -> list[str]:
+    """The files within a folder, through links too. Hidden ones, and a study's own results, are not among them."""
     names = []
     for parent, folders, files in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        within = Path(parent).relative_to(folder).as_posix()
+        here = Path(parent)
+        if ".settings" in folders and here.resolve().parent.name == "results" and here != folder:
+            folders.clear()
+            continue
+        folders[:] = [
+            name for name in folders if not name.startswith((".", "__MACOSX")) and not _loops(here / name)
+        ]
+        within = here.relative_to(folder).as_posix()
         names += [name if within == "." else f"{within}/{name}" for name in files if not name.startswith(".")]
         if len(names) > MOST_FILES:
             raise InputError(f"{folder} holds over {MOST_FILES:,} files, the limit. Give a smaller folder.")
+    return sorted(names)
+
+
+def _loops(folder: Path) -> bool:
+    return folder.is_symlink() and any(
+        above.resolve() == folder.resolve() for above in folder.absolute().parents
+    )
+
+
+def list_images(folder: Path, exclude: list[str]) -> tuple[list[str], list[str]]:
+    """Paths within the folder: of its images, and of its other files."""
+    names = walk(folder)
     for pattern in exclude:
         kept = [
             name
@@ -31,7 +49,6 @@ def list_images(folder: Path, exclude: list[str]) -> tuple[list[str], list[str]]
         if len(kept) == len(names):
             raise InputError(f"'{pattern}' in 'exclude' matches no file in {folder}. Correct it.")
         names = kept
-    names.sort()
     return [name for name in names if name.lower().endswith(IMAGE_SUFFIXES)], [
         name for name in names if not name.lower().endswith(IMAGE_SUFFIXES)
     ]

@@ -6,15 +6,17 @@ import os
 import shutil
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
 from dimflow.arrays import FloatArray
-from dimflow.errors import InputError
+from dimflow.errors import DeviceWarning, InputError
+from dimflow.remarks import remarks
 from dimflow.store import Record, read_record, save_arrays, write_record
 
 log = logging.getLogger("dimflow")
@@ -29,6 +31,8 @@ class Job:
     output: Path
     threads: int
     started: float = field(default_factory=time.perf_counter)
+    # Of work that a GPU could not do.
+    device_notes: list[str] = field(default_factory=list)
 
     def __getitem__(self, key: str) -> Any:
         return self.settings[key]
@@ -44,12 +48,7 @@ class Job:
         return [folder / name for name in self["files"]]
 
     def checksums(self) -> dict[str, str]:
-        sums = {}
-        for name, path in zip(self["files"], self.files, strict=True):
-            if path.is_file():
-                with path.open("rb") as file:
-                    sums[name] = file_digest(file, "sha256").hexdigest()
-        return sums
+        return _checksums(dict(zip(self["files"], self.files, strict=True)))
 
     def model(self) -> tuple[Path, str | None]:
         """The model's folder and, if it came from the hub, its commit."""
@@ -57,6 +56,24 @@ class Job:
             return Path(self["source"]), None
         receipt = read_record(self["receipt"])
         return data_folder() / receipt["folder"], receipt["commit"]
+
+    def model_checksums(self) -> dict[str, str]:
+        """A model from the hub is known by its commit, and a local one by its files."""
+        return _checksums(
+            {str(path): path for path in Path(self["source"]).glob("*")} if self["receipt"] is None else {}
+        )
+
+    @contextmanager
+    def gpu_alone(self, device: str) -> Iterator[None]:
+        """Local jobs take turns at a GPU, since each sizes its batches for the whole of it. SLURM sees to its own."""
+        from filelock import FileLock
+
+        with (
+            nullcontext()
+            if device == "cpu" or "SLURM_JOB_ID" in os.environ
+            else FileLock(".snakemake/gpu.lock")
+        ):
+            yield
 
     @contextmanager
     def resumable(self, source: str, *conditions: Any) -> Iterator[Path]:
@@ -73,6 +90,9 @@ class Job:
         shutil.rmtree(home)
 
     def finish(self, facts: Record) -> None:
+        for remark in remarks(facts):
+            log.info("%s", remark)
+        facts = facts | {"notes": [*facts.get("notes", []), *self.device_notes]}
         versions = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
         made = {"settings": self.settings, "settings_hash": self.settings_hash, "seconds": self.seconds}
         write_record(self.output, {**facts, **made, "versions": versions})
@@ -80,6 +100,15 @@ class Job:
     def finish_points(self, points: FloatArray, facts: Record) -> None:
         save_arrays(self.output.parent, points=points)
         self.finish({"rows": len(points), "ambient_dim": points.shape[1], **facts})
+
+
+def _checksums(paths: dict[str, Path]) -> dict[str, str]:
+    sums = {}
+    for name, path in paths.items():
+        if path.is_file():
+            with path.open("rb") as file:
+                sums[name] = file_digest(file, "sha256").hexdigest()
+    return sums
 
 
 def data_folder() -> Path:
@@ -95,6 +124,13 @@ def run(main: Callable[[Job], None]) -> None:
     for handler in logging.StreamHandler(), logging.FileHandler(log_path, "w", encoding="utf-8"):
         handler.setFormatter(logging.Formatter(f"{place}: %(message)s"))
         log.addHandler(handler)
+
+    def show(message: Warning | str, category: type[Warning], *_: object) -> None:
+        log.warning("%s", message)
+        if issubclass(category, DeviceWarning):
+            job.device_notes.append(str(message))
+
+    warnings.showwarning = show  # type: ignore[assignment]
     try:
         main(job)
     except InputError as error:

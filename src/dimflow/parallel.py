@@ -2,12 +2,12 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -33,31 +33,23 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _SerialBlas:
-    """The limit is the whole process's, so the first thread to enter sets it and the last to leave lifts it."""
-
-    def __init__(self) -> None:
-        self.lock, self.users, self.limit = Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if not self.users:
-                self.limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-            self.users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.users -= 1
-            if not self.users:
-                self.limit.close()
+_LIMITING = Lock()
 
 
-_SERIAL_BLAS = _SerialBlas()
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS from starting threads of its own under ours.
 
-
-def serial_blas() -> AbstractContextManager[Any]:
-    """Keep BLAS from starting threads of its own under ours."""
-    return _SERIAL_BLAS
+    The limit is the whole process's. Only one thread sets it, or another would restore the limit that it found.
+    """
+    if not _LIMITING.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _controller().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _LIMITING.release()
 
 
 def map_threaded(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None) -> list[Result]:

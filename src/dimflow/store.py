@@ -14,9 +14,11 @@ from dimflow.neighborhoods import Neighborhoods
 from dimflow.parallel import map_threaded
 
 FORMAT = 1
+# The reasons for which screening leaves rows out, and what one of each is called.
+LEFT_OUT = {"isolated": "isolated point", "near_duplicates": "near-duplicate", "bursts": "burst"}
 ESTIMATE_COLUMNS = [
     *("dataset", "representation", "item", "subject", "session", "condition", "estimator", "k", "id"),
-    *("n", "ambient_dim", "duplicates", "queries", "stride", "theiler_window"),
+    *("n", "ambient_dim", "duplicates", "queries", "stride", "theiler_window", *LEFT_OUT),
 ]
 Record = dict[str, Any]
 
@@ -61,8 +63,8 @@ def load_array(record_path: str | Path, name: str) -> NDArray[Any]:
         raise _damaged(path, record_path, error) from None
 
 
-def load_points(record_path: str | Path, columns: list[int] | None, metric: str) -> NDArray[Any]:
-    points = load_array(record_path, "points")
+def load_points(record_path: str | Path, columns: list[int] | None, metric: str, array: str) -> NDArray[Any]:
+    points = load_array(record_path, array)
     points = points if columns is None else np.ascontiguousarray(points[:, columns])
     return unit_rows(points) if metric == "cosine" else points
 
@@ -111,7 +113,7 @@ def load_neighborhoods(search: Record, with_points: bool = True) -> Neighborhood
     path = search["record"]
     columns, metric = (search["columns"], search["metric"]) if with_points else ([], "euclidean")
     return Neighborhoods(
-        points=load_points(search["points"], columns, metric),
+        points=load_points(search["points"], columns, metric, search.get("array", "points")),
         rows=np.flatnonzero(load_array(path, "used")),
         queries=load_array(path, "queries"),
         distances=load_array(path, "distances").T,

@@ -13,7 +13,8 @@ from dimflow.errors import InputError
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.garbage import collect_rarely
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
-from dimflow.study.config import refuse_repeated_keys
+from dimflow.study.checksums import save_checksums
+from dimflow.study.config import refuse_misread_keys
 from dimflow.study.fingerprints import PACKAGE
 from dimflow.study.jobs import Jobs
 from dimflow.study.resources import Demands
@@ -33,12 +34,15 @@ if workflow.resource_settings.cores is None:
 
 try:
     for path in workflow.overwrite_configfiles or []:
-        refuse_repeated_keys(path)
+        refuse_misread_keys(path)
     JOBS = Jobs(config, ROOT / "scripts")
+    SUMMARY = Summary(JOBS)
+    # Naming it reads every input that has changed.
+    MARKER = SUMMARY.marker
 except InputError as error:
     print(f"dimflow: {error}", file=sys.stderr)
     sys.exit(1)
-SUMMARY = Summary(JOBS)
+save_checksums()
 DEMANDS = Demands(JOBS)
 
 
@@ -152,6 +156,11 @@ def speed_up_local_run():
     limit = workflow.scheduling_settings.max_jobs_per_timespan
     if limit and limit.max_jobs >= 100 * limit.timespan:
         workflow.scheduler.job_rate_limiter = None
+
+
+def announce_notes():
+    for note in JOBS.notes:
+        print(f"dimflow: {note}", file=sys.stderr)
 
 
 def announce_report():

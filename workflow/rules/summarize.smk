@@ -1,7 +1,7 @@
 rule stamp:
     """A file named after all settings. A new one makes collect run, even once .snakemake/ has been deleted."""
     output:
-        touch(SUMMARY.marker),
+        touch(MARKER),
     localrule: True
 
 

@@ -16,12 +16,12 @@ def _labels_of(sample: Sample, labels: Any) -> np.ndarray:
     values = sample.row_fact(labels) if isinstance(labels, str) else np.asarray(labels)
     if values.shape != (len(sample.points),):
         raise InputError(f"there are {values.size} labels for {len(sample.points)} rows. Give one for each.")
-    return values.astype(str)[sample.rows]
+    return values.astype(str)
 
 
 def equal_classes(sample: Sample, labels: Any, k: int) -> dict[str, Sample]:
     """The classes with over 2k points, each drawn down to the smallest of them."""
-    own = _labels_of(sample, labels)
+    own = _labels_of(sample, labels)[sample.rows]
     sizes = {
         str(name): size
         for name, size in zip(*np.unique(own, return_counts=True), strict=True)

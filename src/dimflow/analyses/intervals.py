@@ -50,7 +50,7 @@ def intervals(sample: Sample, estimators: Iterable[str], k: int) -> "pd.DataFram
     values, (reaches, at_half) = measure(sample, wanted), half_widths(sample, wanted)
     return pd.DataFrame(wanted, columns=["estimator", "k"]).assign(
         id=values,
-        ci_low=values - reaches,
+        ci_low=np.maximum(values - reaches, 0),
         ci_high=values + reaches,
         n=len(sample.rows),
         id_at_half_n=at_half,

@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.classes import equal_classes
-from dimflow.analyses.measure import cells, measure
-from dimflow.devices import torch_device
+from dimflow.analyses.intervals import half_widths
+from dimflow.analyses.measure import Cell, cells, measure
+from dimflow.arrays import as_points
+from dimflow.devices import name_of, torch_device
 from dimflow.download.weights import fetch_model
 from dimflow.embed.layers import layer_points
 from dimflow.embed.models import ImageModel
 from dimflow.errors import InputError, located
-from dimflow.inputs import as_sample
+from dimflow.estimators.catalog import require_queried
+from dimflow.inputs import sample_of, warn
 from dimflow.preprocess.images import as_images, first_copies
+from dimflow.search.sample import Sample
 
 ALL_CLASSES = "all"
 
@@ -30,6 +34,10 @@ def layer_dimensions(
     image_size: int | None = None,
     pooling: str = "flatten",
     untrained: bool = True,
+    metric: str = "euclidean",
+    queries: int | None = None,
+    screen: bool = True,
+    interval: bool = False,
     device: str = "auto",
     data_dir: str | Path = "data",
     scratch: str | Path | None = None,
@@ -38,9 +46,14 @@ def layer_dimensions(
     """The estimate at the input, at each hidden state and at the embedding of a model from a folder or the hub.
 
     `pooling` is 'flatten' (every activation, sketched to 2,048 values) or 'mean' (over positions).
-    With `labels`, each class is measured too, at equal n.
+    With `labels`, each class is measured too, at equal n. `interval` adds 95% limits for the whole set.
     """
-    wanted, images = cells(estimator, k), as_images(images)
+    notes: list[str] = []
+    wanted, images = cells(estimator, k), as_images(images, notes)
+    warn(notes)
+    require_queried([wanted[0][0]], queries)
+    if metric not in ("euclidean", "cosine"):
+        raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
     if pooling not in ("flatten", "mean"):
         raise InputError(f"pooling must be 'flatten' or 'mean', not {pooling!r}.")
     if labels is not None and len(labels) != len(images):
@@ -50,25 +63,39 @@ def layer_dimensions(
     )
     network = ImageModel(folder, image_size, torch_device(device))
     distinct, rows = np.unique(first_copies(images)), []
+    sampling: Any = {"metric": metric, "queries": queries, "screen": screen, "seed": seed, "device": device}
     for weights in ["trained", "untrained"] if untrained else ["trained"]:
         if weights == "untrained":
             network.forget(seed)
         with TemporaryDirectory(dir=scratch) as temporary:
-            for depth, (layer, points) in enumerate(
-                layer_points(network, images, distinct, pooling, Path(temporary)).items()
-            ):
+            layers, sketched = layer_points(network, images, distinct, pooling, Path(temporary))
+            for depth, (layer, points) in enumerate(layers.items()):
                 with located(f"layer {layer}, {weights}"):
-                    sample = as_sample(points, seed=seed, device=device)
+                    sample = sample_of(
+                        as_points(points), np.arange(len(points)), "independent", {}, sampling, k
+                    )
                     classes = {} if labels is None else equal_classes(sample, np.asarray(labels)[distinct], k)
-                    rows += [
-                        {
+                    for name, part in [(ALL_CLASSES, sample), *classes.items()]:
+                        row = {
                             "weights": weights,
                             "layer": layer,
                             "depth": depth,
                             "class": name,
                             "n": len(part.rows),
-                            "id": measure(part, wanted)[0],
                         }
-                        for name, part in [(ALL_CLASSES, sample), *classes.items()]
-                    ]
-    return pd.DataFrame(rows)
+                        row |= {"id": (value := measure(part, wanted)[0]), "left_out": len(sample.gone)}
+                        rows.append(
+                            row | (_limits(sample, wanted, value) if interval and part is sample else {})
+                        )
+    table = pd.DataFrame(rows)
+    table.attrs = {"sketched": sketched, "device": name_of(network.device)}
+    return table
+
+
+def _limits(sample: Sample, wanted: list[Cell], value: float) -> dict[str, float]:
+    try:
+        [reach], _ = half_widths(sample, wanted)
+    except InputError:
+        # Too few points to halve still give a profile.
+        reach = np.nan
+    return {"ci_low": np.maximum(value - reach, 0), "ci_high": value + reach}

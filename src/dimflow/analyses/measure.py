@@ -17,7 +17,7 @@ Cell = tuple[str, int | None]
 MOST_WORK = 1e15
 
 
-def _several(name: str, value: Any) -> list[Any]:
+def several(name: str, value: Any) -> list[Any]:
     values = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
     if not values:
         raise InputError(f"{name} is empty. Give at least one.")
@@ -25,8 +25,8 @@ def _several(name: str, value: Any) -> list[Any]:
 
 
 def cells(estimators: str | Iterable[str], k: int | Iterable[int]) -> list[Cell]:
-    ks = list(dict.fromkeys(count("k", value) for value in _several("k", k)))
-    names = dict.fromkeys(checked_name(str(name), ks) for name in _several("estimators", estimators))
+    ks = list(dict.fromkeys(count("k", value) for value in several("k", k)))
+    names = dict.fromkeys(checked_name(str(name), ks) for name in several("estimators", estimators))
     return [(name, size) for name in names for size in ks_for(name, ks)]
 
 

@@ -42,7 +42,7 @@ def phase_randomised(piece: FloatArray, random: np.random.Generator) -> FloatArr
 
 
 def surrogates(sample: Sample, random: np.random.Generator) -> Iterator[Sample]:
-    pieces = unbroken(sample.points, sample.times)
+    pieces = unbroken(sample.patched, sample.times)
     while True:
         yield sample.with_points(np.concatenate([phase_randomised(piece, random) for piece in pieces]))
 

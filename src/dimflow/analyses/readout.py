@@ -92,11 +92,10 @@ def _by_trial(sample: Sample, conditions: Any) -> tuple[FloatArray, np.ndarray]:
         raise InputError(f"there are {len(labels)} labels for {len(starts)} trials. Give one for each.")
     # A design with several factors may come as one column for each.
     labels = np.unique(labels, axis=0, return_inverse=True)[1] if labels.ndim == 2 else labels.astype(str)
-    return (
-        np.add.reduceat(sample.points, starts, dtype=np.float64)
-        / np.diff(starts, append=len(sample.points))[:, None],
-        labels,
-    )
+    kept = ~np.isin(np.arange(len(sample.points)), sample.gone)
+    sums = np.add.reduceat(np.where(kept[:, None], sample.points, 0), starts, dtype=np.float64)
+    sizes = np.add.reduceat(kept, starts, dtype=int)
+    return sums[sizes > 0] / sizes[sizes > 0, None], labels[sizes > 0]
 
 
 def _share_learnt(

@@ -1,4 +1,4 @@
-"""Dimension against n. An estimate that is still rising at the full n is only a lower bound."""
+"""Dimension against n. An estimate that is still rising at the full n has not settled."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -48,18 +48,20 @@ def sample_size_curve(
     sizes = sorted(n for n in {*grid, total // 2, total} if n >= 2 * (k + excluded))
     if total // 2 not in sizes:
         raise InputError(f"{total} points are too few to halve at k = {k}. Use a smaller k, or more data.")
-    table, curve = pd.DataFrame(wanted, columns=["estimator", "k"]), {}
+    table, curve, scatter = pd.DataFrame(wanted, columns=["estimator", "k"]), {}, {}
     for n in sizes:
         ids = (
             [measure(_part(sample, n, random), wanted) for _ in range(draws)]
             if n < total
             else [measure(sample, wanted)]
         )
+        scatter[n] = np.std(ids, axis=0, ddof=min(1, len(ids) - 1))
         curve[n] = table.assign(
             n=n, id=np.mean(ids, axis=0), low=np.min(ids, axis=0), high=np.max(ids, axis=0)
         )
     gain = curve[total]["id"] / curve[total // 2]["id"] - 1
-    summary = table.assign(
-        n=total, id=curve[total]["id"], gain_from_half=gain, lower_bound=gain > STILL_RISING
-    )
+    # On few points, the mean of the halves is itself unsure by several percent.
+    chance = 3 * scatter[total // 2] / np.sqrt(draws) / curve[total // 2]["id"]
+    rising = gain > np.maximum(STILL_RISING, chance)
+    summary = table.assign(n=total, id=curve[total]["id"], gain_from_half=gain, lower_bound=rising)
     return SampleSize(summary, pd.concat(curve.values(), ignore_index=True))

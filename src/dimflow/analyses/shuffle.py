@@ -38,7 +38,7 @@ def is_noise_dominated(sample: Sample, k: int, value: float, null: float) -> boo
 def shuffled(sample: Sample, random: np.random.Generator) -> FloatArray:
     """Each unit keeps its own values and autocorrelation, and loses its timing against the others."""
     sample.require_coordinates()
-    points = np.array(sample.points)
+    points = np.array(sample.patched)
     if sample.order == "independent":
         points[sample.rows] = random.permuted(points[sample.rows], axis=0)
         return points

@@ -46,13 +46,16 @@ def window_dimensions(
     sample, wanted = as_sample(X, trials, **{"temporal": "auto", **sampling}), cells(estimator, k)  # type: ignore[arg-type]
     rate = sample.facts.get("rate") or 1
     size, hop = round(length * rate), round((length / 2 if step is None else step) * rate)
-    if not (hop >= 1 and 1 <= size <= len(sample.points) // 2):
+    # Windows slide over what is used: not over bursts, nor past where the cohort's length cut this recording.
+    end = min(len(sample.points), sample.rows[-1] + sample.facts.get("stride", 1))
+    timeline = np.setdiff1d(np.arange(end), sample.gone)
+    if not (hop >= 1 and 1 <= size <= len(timeline) // 2):
         raise InputError(
-            f"the data lasts {len(sample.points) / rate:g}. Give a positive step, and a length under half of"
-            " that."
+            f"the data lasts {len(timeline) / rate:g}. Give a positive step, and a length under half of that."
         )
-    starts = np.arange(0, len(sample.points) - size + 1, hop)
-    firsts, lasts = np.searchsorted(sample.rows, starts), np.searchsorted(sample.rows, starts + size)
+    starts = np.arange(0, len(timeline) - size + 1, hop)
+    firsts = np.searchsorted(sample.rows, timeline[starts])
+    lasts = np.searchsorted(sample.rows, timeline[starts + size - 1], "right")
     if (n := int((lasts - firsts).min())) <= k:
         raise InputError(
             f"a window keeps only {n} distinct points after thinning, too few for k = {k}. Raise 'length'."
@@ -63,7 +66,7 @@ def window_dimensions(
         ids = np.array([measure(window, wanted)[0] for window in windows])
     series = pd.DataFrame(
         {
-            "time": (starts + size / 2) / rate,
+            "time": sample.seconds[timeline[starts + size // 2]] + size % 2 / 2 / rate,
             "id": ids,
             "n": n,
             "unit": "s" if sample.facts.get("rate") else "rows",
@@ -71,7 +74,7 @@ def window_dimensions(
     )
 
     def window_means(values: np.ndarray) -> np.ndarray:
-        return np.array([values[start : start + size].mean() for start in starts])
+        return np.array([values[timeline[start : start + size]].mean() for start in starts])
 
     tests = []
     if state is not None:

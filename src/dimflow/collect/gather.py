@@ -8,6 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from dimflow import __version__
+from dimflow.collect.accounts import (
+    INPUT_COLUMNS,
+    LEFT_OUT_COLUMNS,
+    Made,
+    input_rows,
+    left_out_rows,
+    notes_of,
+    steps_taken,
+)
 from dimflow.download.catalog import SOURCES
 from dimflow.errors import InputError
 from dimflow.store import ESTIMATE_COLUMNS, Record, read_record, write_record
@@ -15,13 +24,12 @@ from dimflow.study.datasets import Recordings, Simulation, Synthetic
 from dimflow.study.fingerprints import digest
 from dimflow.study.jobs import Jobs
 from dimflow.study.views import View
-from dimflow.tables import write_table
+from dimflow.tables.write import write_table
 
 ITEM_COLUMNS = [
     *("dataset", "item", "subject", "session", "condition", "rows", "ambient_dim"),
     *("dropped_channels", "excluded", "rejected_share", "occipital_alpha"),
 ]
-Made = list[tuple[str, dict[str, str], Record]]
 
 
 def gather(jobs: Jobs, config: dict[str, Any], tables: list[str]) -> None:
@@ -34,6 +42,8 @@ def gather(jobs: Jobs, config: dict[str, Any], tables: list[str]) -> None:
         if rule == "preprocess"
     ]
     write_table(jobs.results / "items.tsv", items, ITEM_COLUMNS)
+    write_table(jobs.results / "inputs.tsv", input_rows(jobs, made), INPUT_COLUMNS)
+    write_table(jobs.results / "left_out.tsv", left_out_rows(made), LEFT_OUT_COLUMNS)
     write_record(jobs.results / "provenance.json", _provenance(jobs, config, made) | {"tables": tables})
 
 
@@ -104,14 +114,13 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
     used: dict[str, set[str]] = defaultdict(set)
     timings: dict[str, dict[str, float]] = defaultdict(lambda: {"jobs": 0, "seconds": 0})
     checksums: dict[str, str] = {}
-    embeddings, networks, notes = [], [], []
+    embeddings, networks = [], []
     for rule, where, record in made:
         for library, number in record.get("versions", {}).items():
             used[library].add(number)
         timings[rule]["jobs"] += 1
         timings[rule]["seconds"] = round(timings[rule]["seconds"] + record["seconds"], 3)
         checksums |= record.get("checksums", {})
-        notes += [f"{where['dataset']}: {note}" for note in record.get("notes", [])]
         if "network" in record:
             networks.append({"dataset": where["dataset"], **record["network"]})
         if rule == "embed":
@@ -121,7 +130,7 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
                 | model
                 | {
                     key: record[key]
-                    for key in ("commit", "architecture", "device", "granted_gpus", "float16")
+                    for key in ("commit", "architecture", "device", "granted_gpus", "float16", "embedding")
                 }
             )
     datasets = {
@@ -142,5 +151,6 @@ def _provenance(jobs: Jobs, config: dict[str, Any], made: Made) -> Record:
         "networks": networks,
         "sha256": checksums,
         "timings": timings,
-        "notes": notes,
+        "notes": notes_of(jobs, made),
+        "ran": steps_taken(made),
     }

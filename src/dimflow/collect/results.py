@@ -8,7 +8,7 @@ import pandas as pd
 
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.store import read_record
-from dimflow.tables import as_text, write_table
+from dimflow.tables.write import as_text, write_table
 
 LABELS = (
     "dataset",
@@ -23,6 +23,8 @@ LABELS = (
     "class",
     "layer",
     "region",
+    "file",
+    "name",
 )
 # Stands in memory for the empty k of an estimator that has none, since pandas drops empty keys from groups.
 NO_K = 0
@@ -39,11 +41,16 @@ class Results:
         self.k: int = self.config["headline_k"]
         self.alpha: float = self.config["statistics"]["alpha"]
         self.estimates, self.items = _read(self.folder / "estimates.tsv"), _read(self.folder / "items.tsv")
+        self.inputs, self.left_out = _read(self.folder / "inputs.tsv"), _read(self.folder / "left_out.tsv")
         self.table = cache(lambda name: _read(self.folder / "stats" / f"{name}.tsv"))
 
     def has(self, table: str) -> bool:
         """Whether this run made the table, with rows. A file of that name may be the user's own."""
         return table in self.provenance["tables"] and len(self.table(table)) > 0
+
+    def ran(self, dataset: str, rule: str) -> list[dict[str, Any]]:
+        """What the jobs of one rule did to a dataset, each different account once."""
+        return self.provenance["ran"].get(dataset, {}).get(rule, [])
 
     def names(self, **facts: Any) -> list[str]:
         """The datasets with the given kind, origin, band and so on."""

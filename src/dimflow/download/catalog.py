@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from dimflow.errors import InputError
-from dimflow.tables import read_table
+from dimflow.tables.read import read_table
 
 
 class Source(NamedTuple):
@@ -78,7 +78,10 @@ SOURCES = {
     ),
     "eegmmidb": Source(
         "recordings",
-        ("https://physionet.org/files/eegmmidb/1.0.0",),
+        (
+            "https://physionet-open.s3.amazonaws.com/eegmmidb/1.0.0",
+            "https://physionet.org/files/eegmmidb/1.0.0",
+        ),
         "PhysioNet eegmmidb 1.0.0: Schalk et al. (2004); Goldberger et al. (2000), ODC-By 1.0",
     ),
 }

@@ -1,27 +1,15 @@
 """Embed a set of images, a batch at a time."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
-from dimflow.arrays import FloatArray, IntArray, as_points, runs
+from dimflow.arrays import FloatArray, as_points, runs
 from dimflow.embed.models import ImageModel
 from dimflow.preprocess.images import Images, first_copies
 
-BATCH = {"cpu": 32, "mps": 64, "cuda": 512}
 SHARD = 4096
-
-
-def pixel_batches(
-    model: ImageModel, images: Images, rows: IntArray, size: int, progress: tqdm | None = None
-) -> Iterator[torch.Tensor]:
-    for batch in runs(len(rows), size):
-        yield model.pixels(images[rows[batch]])
-        if progress is not None:
-            progress.update(batch.stop - batch.start)
 
 
 def embed_images(model: ImageModel, images: Images, shards: Path | None = None) -> FloatArray:
@@ -30,7 +18,7 @@ def embed_images(model: ImageModel, images: Images, shards: Path | None = None) 
     Repeated images are embedded once, so that rounding cannot make near-twins of them.
     """
     distinct, copy_of = np.unique(first_copies(images), return_inverse=True)
-    model.check_precision(model.pixels(images[distinct[:: max(1, len(distinct) // 32)]]))
+    model.check_precision(images[distinct[:: max(1, len(distinct) // 32)]])
     parts = []
     with tqdm(total=len(distinct), unit="image", mininterval=2) as progress:
         for shard in runs(len(distinct), SHARD):
@@ -39,8 +27,11 @@ def embed_images(model: ImageModel, images: Images, shards: Path | None = None) 
                 progress.update(len(kept))
                 parts.append(kept)
                 continue
-            batches = pixel_batches(model, images, distinct[shard], BATCH[model.device.type], progress)
-            parts.append(torch.cat([model.embed(pixels) for pixels in batches]).cpu().numpy())
+            batches = []
+            for batch in runs(shard.stop - shard.start, model.batch):
+                batches.append(model.embed(images[distinct[shard][batch]]))
+                progress.update(len(batches[-1]))
+            parts.append(np.concatenate(batches))
             if path:
                 np.save(path, parts[-1])
     return as_points(np.concatenate(parts)[copy_of])

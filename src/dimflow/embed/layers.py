@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dimflow.arrays import FloatArray
-from dimflow.embed.batches import pixel_batches
+from dimflow.arrays import FloatArray, runs
 from dimflow.embed.models import ImageModel
 from dimflow.preprocess.images import Images
 
@@ -44,19 +43,26 @@ def _mean(activity: torch.Tensor, layer: int) -> torch.Tensor:
 
 def layer_points(
     model: ImageModel, images: Images, rows: np.ndarray, pooling: str, scratch: Path
-) -> dict[str, FloatArray]:
-    """For the input, each hidden state and the embedding: a matrix kept on disk, so that memory stays bounded."""
+) -> tuple[dict[str, FloatArray], bool]:
+    """For the input, each hidden state and the embedding: a matrix kept on disk, so that memory stays bounded.
+
+    Also whether any was sketched.
+    """
     matrices: dict[str, FloatArray] = {}
-    reduce, done = _sketch if pooling == "flatten" else _mean, 0
-    for pixels in pixel_batches(model, images, rows, BATCH):
+    reduce, widths = _sketch if pooling == "flatten" else _mean, set[int]()
+
+    def every_layer(pixels: torch.Tensor) -> list[torch.Tensor]:
         output = model.forward(pixels, output_hidden_states=True)
-        layers = {"input": _sketch(pixels, 0)}
-        layers |= {str(layer): reduce(state, layer + 1) for layer, state in enumerate(output.hidden_states)}
-        for name, values in (layers | {"output": model.embedding(output)}).items():
+        widths.update(state[0].numel() for state in [pixels, *output.hidden_states * (pooling == "flatten")])
+        hidden = [reduce(state, layer + 1) for layer, state in enumerate(output.hidden_states)]
+        return [_sketch(pixels, 0), *hidden, model.embedding(output)]
+
+    for batch in runs(len(rows), BATCH):
+        found = model.run(images[rows[batch]], every_layer)
+        for name, values in zip(["input", *map(str, range(len(found) - 2)), "output"], found, strict=True):
             if name not in matrices:
                 matrices[name] = np.lib.format.open_memmap(
                     scratch / f"{name}.npy", "w+", np.float32, (len(rows), values.shape[1])
                 )
-            matrices[name][done : done + len(values)] = values.cpu().numpy()
-        done += len(pixels)
-    return matrices
+            matrices[name][batch] = values
+    return matrices, max(widths) > WIDTH

@@ -1,17 +1,27 @@
 """Load an image model from a folder, and say which of its outputs is the embedding."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
+from dimflow.accelerator import fall_back
+from dimflow.arrays import FloatArray, runs
+from dimflow.devices import DEVICE_ERRORS, full_precision, is_out_of_memory
+from dimflow.embed.architectures import architecture_of
 from dimflow.embed.pixels import PixelPipeline, rescale_processor
 from dimflow.errors import InputError
+from dimflow.preprocess.images import Images
 
 LEAST_COSINE = 0.99995
-# These have learnt positions, and must be told to interpolate them for another image size.
-FIXED_POSITIONS = {"clip_vision_model", "vit", "siglip_vision_model"}
+# A device's activations may differ from the CPU's by this share of their length, on so many images of a batch.
+LARGEST_ERROR, CHECKED_IMAGES = 0.02, 4
+BATCH = {"cpu": 32, "mps": 64, "cuda": 512}
+CPU = torch.device("cpu")
+Compute = Callable[[torch.Tensor], list[torch.Tensor]]
 
 
 class _LinearByConvolution(torch.nn.Linear):
@@ -23,12 +33,11 @@ class _LinearByConvolution(torch.nn.Linear):
         return product.permute(0, 2, 3, 1).reshape(*values.shape[:-1], self.out_features)
 
 
-def _ready(network: Any, device: torch.device) -> Any:
-    if device.type == "cpu" and torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available():
+def _use_convolutions(network: Any) -> None:
+    if torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available():
         for module in network.modules():
             if type(module) is torch.nn.Linear:
                 module.__class__ = _LinearByConvolution
-    return network.eval().to(device)
 
 
 class ImageModel:
@@ -57,51 +66,116 @@ class ImageModel:
                     f"image_size is below the model's patch of {network.config.patch_size}. Raise it."
                 )
             rescale_processor(processor, image_size)
-        self.network, self.pixels = _ready(network, device), PixelPipeline(processor, device)
-        self.device, self.half = device, half
-        resized = image_size is not None and network.config.model_type in FIXED_POSITIONS
-        self.options = {"interpolate_pos_encoding": True} if resized else {}
+        self.architecture, self.processor = architecture_of(network.config.model_type), processor
+        self.network, self.pixels = network.eval(), PixelPipeline(processor, CPU)
+        self.pixels.check()
+        self.device, self.half, self.batch = device, half, BATCH[device.type]
+        # Whether the network is on the device, and whether that has matched the CPU.
+        self.placed, self.trusted = False, device.type == "cpu"
+        self.options = (
+            {"interpolate_pos_encoding": True} if image_size and self.architecture.fixed_positions else {}
+        )
 
     def forward(self, pixels: torch.Tensor, **options: Any) -> Any:
-        with torch.inference_mode(), torch.autocast(self.device.type, torch.float16, enabled=self.half):
+        if self.network.config.model_type == "vit_mae":
+            # Its patches are otherwise shuffled at random, even where none is masked.
+            patches = (pixels.shape[2] // (side := self.network.config.patch_size)) * (
+                pixels.shape[3] // side
+            )
+            options["noise"] = torch.arange(patches, device=pixels.device).expand(len(pixels), -1).float()
+        with torch.inference_mode(), torch.autocast(pixels.device.type, torch.float16, enabled=self.half):
             return self.network(pixel_values=pixels, **self.options, **options)
 
-    def embed(self, pixels: torch.Tensor) -> torch.Tensor:
+    def embedding(self, output: Any) -> torch.Tensor:
         # A copy, since a class token would otherwise keep every other token in memory.
-        return self.embedding(self.forward(pixels)).clone()
+        return self.architecture.embedding(output).flatten(1).float().clone()
 
-    def check_precision(self, pixels: torch.Tensor) -> None:
+    def embed(self, images: Images) -> FloatArray:
+        return self.run(images, lambda pixels: [self.embedding(self.forward(pixels))])[0]
+
+    def run(self, images: Images, compute: Compute) -> list[FloatArray]:
+        """Matrices with a row for each image. A device that fails takes smaller batches, and at last gives way."""
+        while len(images) <= self.batch:
+            try:
+                found = self._on(self.device, images, compute)
+                if self.trusted or self._matches_cpu(images, compute, found):
+                    self.trusted = True
+                    return found
+                why = "gave other results than the CPU on a sample"
+            except DEVICE_ERRORS as error:
+                if is_out_of_memory(error) and len(images) > 1:
+                    self.batch = len(images) // 2
+                    continue
+                if self.device.type == "cpu" and self.trusted:
+                    raise
+                why = "ran out of memory" if is_out_of_memory(error) else f"failed: {error}"
+            fall_back("the model", f"{self.device.type} {why}")
+            self.device, self.half, self.batch, self.placed, self.trusted = (
+                CPU,
+                False,
+                BATCH["cpu"],
+                False,
+                True,
+            )
+        parts = [self.run(images[run], compute) for run in runs(len(images), self.batch)]
+        return list(map(np.concatenate, zip(*parts, strict=True)))
+
+    def _on(self, device: torch.device, images: Images, compute: Compute) -> list[FloatArray]:
+        if not self.placed:
+            self.network, self.pixels = self.network.to(device), PixelPipeline(self.processor, device)
+            self.placed = True
+            if self.device.type == "cpu":
+                _use_convolutions(self.network)
+        with full_precision(device):
+            return [matrix.cpu().numpy() for matrix in compute(self.pixels(images))]
+
+    def _matches_cpu(self, images: Images, compute: Compute, found: list[FloatArray]) -> bool:
+        at, half = np.unique(np.linspace(0, len(images) - 1, CHECKED_IMAGES).astype(int)), self.half
+        self.placed = self.half = False
+        right = self._on(CPU, images[at], compute)
+        self.placed, self.half = False, half
+        return all(
+            (
+                np.linalg.norm(own[at] - expected, axis=1) <= LARGEST_ERROR * np.linalg.norm(expected, axis=1)
+            ).all()
+            for own, expected in zip(found, right, strict=True)
+        )
+
+    def check_precision(self, images: Images) -> None:
         """Keep float16 only if, on these images, it matches float32. Some models overflow in it."""
-        if self.half:
-            quick, self.half = self.embed(pixels), False
-            self.half = bool(torch.cosine_similarity(quick, self.embed(pixels)).min() >= LEAST_COSINE)
+        if not self.half:
+            return
+        self.half, device = False, self.device
+        exact = self.embed(images)
+        if self.device is device:
+            self.half = True
+            quick = torch.from_numpy(self.embed(images))
+            self.half &= bool(torch.cosine_similarity(quick, torch.from_numpy(exact)).min() >= LEAST_COSINE)
+            # A full batch is still to be checked, since some faults come only with size.
+            self.trusted = self.device.type == "cpu"
 
     def forget(self, seed: int) -> None:
         """Replace the weights with those that training would start from."""
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            options = {"add_pooling_layer": False} if self.network.config.model_type == "vit" else {}
-            self.network = _ready(type(self.network)(self.network.config, **options), self.device)
-
-    def embedding(self, output: Any) -> torch.Tensor:
-        """CLIP's projection, else the pooled output, else (for ViT, whose pooler is untrained) the class token."""
-        for name in ("image_embeds", "pooler_output"):
-            if (vectors := getattr(output, name, None)) is not None:
-                return vectors.flatten(1).float()
-        return output.last_hidden_state[:, 0].float()
+            options = {"add_pooling_layer": False} if self.architecture.idle_pooler else {}
+            self.network, self.placed = type(self.network)(self.network.config, **options).eval(), False
 
 
 def _load_network(folder: Path) -> Any:
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if config.model_type == "clip":
         config.vision_config.projection_dim = config.projection_dim
-    config = getattr(config, "vision_config", config)
+    # Other models have these towers too, and put heads of their own on them.
+    config = config.vision_config if config.model_type in ("clip", "siglip") else config
+    options = {"add_pooling_layer": False} if architecture_of(config.model_type).idle_pooler else {}
+    if config.model_type == "vit_mae":
+        config.mask_ratio = 0.0
     kind = (
         transformers.CLIPVisionModelWithProjection
         if config.model_type == "clip_vision_model"
         else transformers.AutoModel
     )
-    options = {"add_pooling_layer": False} if config.model_type == "vit" else {}
     network, report = kind.from_pretrained(
         folder, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True, **options
     )

@@ -46,7 +46,6 @@ class PixelPipeline:
             .reshape(-1, 1, 1)
         )
         self.weights = cache(self._weights)
-        self._check()
 
     def geometry(self, height: int, width: int) -> tuple[Size, Size]:
         """The size that an image is resized to, and the size then cut from its centre."""
@@ -96,11 +95,12 @@ class PixelPipeline:
         batch = _to_byte(batch @ self.weights(width, resized[1], crop[1]))
         return _to_byte(self.weights(height, resized[0], crop[0]).T @ batch)
 
-    def _check(self) -> None:
+    def check(self) -> None:
         """Refuse a processor that does something other than resize, crop and normalise."""
         probe = np.random.default_rng(0).integers(0, 256, (1, 45, 61, 3), np.uint8)
         expected = self.processor(Image.fromarray(probe[0]), return_tensors="pt")["pixel_values"]
-        found = self(probe).cpu()
+        with torch.autocast("cpu", enabled=False):
+            found = self(probe).cpu()
         if found.shape != expected.shape or ((found - expected).abs() / self.gain.cpu()).mean() > 1:
             raise InputError(
                 f"its image processor, {type(self.processor).__name__}, is not supported. "

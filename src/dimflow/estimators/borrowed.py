@@ -1,6 +1,9 @@
 """Estimators that scikit-dimension computes."""
 
+import io
 import sys
+import warnings
+from contextlib import redirect_stdout
 from typing import Any
 from unittest.mock import patch
 
@@ -69,7 +72,17 @@ def lpca(near: Neighborhoods) -> float:
 
 
 def fishers(near: Neighborhoods) -> float:
-    return _fit(library.FisherS(), near)
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        try:
+            value = _fit(library.FisherS(), near)
+        except IndexError:
+            value = np.nan
+    if np.isnan(value):
+        raise InputError(
+            f"{len(near.rows)} points are too few for fishers to resolve so high a dimension: each can be separated"
+            " from all the others. Use more points, or another estimator."
+        )
+    return value
 
 
 def knn(near: Neighborhoods) -> float:

@@ -54,6 +54,18 @@ ESTIMATORS = {
 }
 # A job for one of these modules need not prepare the points.
 NEED_ONLY_DISTANCES = {"mle", "mle_harmonic", "mle_unbiased", "mom", "mada", "twonn", "gride"}
+# These take no average over queries.
+ON_ALL_POINTS = {
+    "correlation",
+    "pca",
+    "participation_ratio",
+    "lpca",
+    "danco",
+    "fishers",
+    "mind_ml",
+    "knn",
+    "ph",
+}
 DEFAULT_ESTIMATORS = ("mle", "mom", "tle")
 DEFAULT_K = tuple(range(10, 101, 10))
 
@@ -70,3 +82,10 @@ def checked_name(name: str, ks: list[int]) -> str:
 
 def ks_for(name: str, ks: list[int]) -> list[int] | list[None]:
     return ks if ESTIMATORS[name].least_k else [None]
+
+
+def require_queried(names: list[str], queries: int | None) -> None:
+    if queries is not None and ON_ALL_POINTS.issuperset(names):
+        raise InputError(
+            f"'queries' does not apply to {', '.join(names)}, which take every point. Remove it."
+        )

@@ -36,7 +36,7 @@ def require_finite(name: str, k: int, values: FloatArray | float, local: FloatAr
     if not np.all(np.isfinite(values) & (np.asarray(values) > 0)):
         raise InputError(
             f"{np.count_nonzero(~np.isfinite(local))} of {len(local)} points have all {k} nearest neighbours "
-            f"equidistant, as grids and small counts do, so {name} is infinite. "
+            f"equidistant, as on grids, with small counts, or far from all other points, so {name} is infinite. "
             "Use a larger k, or smooth or average the data first."
         )
 

@@ -44,6 +44,7 @@ DEGENERATE = 1e-4
 CANCELLED = 0.01
 # A k whose r^2 is below this share of the largest k's needs a scale of its own.
 UNDERFLOWS = 1e-9
+CHECKED_ON_CPU = 128
 
 pool = np.mean
 
@@ -52,9 +53,27 @@ def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray
     top = max(ks)
     work = len(near.queries) * top**2 * (near.points.shape[1] + 100)
     if not near.precomputed and (device := engine_device(near.device, work, near.points.nbytes)) is not None:
+        from dimflow.devices import checked
         from dimflow.estimators.tle_on_device import local_on_device
 
-        return local_on_device(near, ks, DEGENERATE, device)
+        def agrees(found: FloatArray) -> bool:
+            at = np.linspace(0, len(near.queries) - 1, CHECKED_ON_CPU).astype(int)
+            few = near._replace(
+                queries=near.queries[at], distances=near.distances[at], indices=near.indices[at]
+            )
+            right = _on_cpu(few, ks, threads)
+            # Where neighbours are equidistant, both are mere rounding.
+            return bool(np.isclose(found[:, at], right, rtol=1e-3)[np.abs(right) < 1e4].all())
+
+        found = checked(
+            "TLE", device, lambda size: local_on_device(near, ks, DEGENERATE, device, size), agrees
+        )
+        if found is not None:
+            return found
+    return _on_cpu(near, ks, threads)
+
+
+def _on_cpu(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray:
     points = read_only(near.points)
 
     def estimate_rows(rows: Any, ks: list[int]) -> FloatArray:

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 
 from dimflow.arrays import FloatArray, runs
-from dimflow.devices import tile_bytes, upload
+from dimflow.devices import upload
 from dimflow.neighborhoods import Neighborhoods
 
 
 def local_on_device(
-    near: Neighborhoods, ks: list[int], degenerate: float, device: torch.device
+    near: Neighborhoods, ks: list[int], degenerate: float, device: torch.device, tile_bytes: int
 ) -> FloatArray:
     top, points = max(ks), upload(near.points, device)
     queries, indices = (
@@ -18,7 +18,7 @@ def local_on_device(
     radii, estimates = upload(np.asarray(near.distances[:, top - 1], np.float64), device), []
     # Pairs lie in order of i > j, so that those of each k come first.
     outer, inner = torch.tril_indices(top, top, -1, device=device)
-    for tile in runs(len(queries), max(1, tile_bytes(device) // (top * (12 * points.shape[1] + 64 * top)))):
+    for tile in runs(len(queries), max(1, tile_bytes // (top * (12 * points.shape[1] + 64 * top)))):
         offsets = (points[indices[tile]] - points[queries[tile], None].double()).div_(radii[tile, None, None])
         gram = offsets @ offsets.mT
         del offsets

@@ -45,6 +45,8 @@ class Hidalgo:
     chains: pd.DataFrame
     certainty: float
     in_time: bool
+    # Of X.
+    row_count: int
 
     @property
     def labels(self) -> IntArray:
@@ -61,11 +63,7 @@ class Hidalgo:
     def relate(self, covariate: Any) -> pd.DataFrame:
         """How a covariate, with one value for each row of X, differs between the components."""
         values = np.asarray(covariate)
-        if (
-            values.ndim != 1
-            or len(values) <= self.rows[-1]
-            or (len(values) != len(self.rows) and not self.in_time)
-        ):
+        if values.shape != (self.row_count,):
             raise InputError(
                 f"the covariate has shape {values.shape}. Give one value for each row of the data."
             )
@@ -153,8 +151,11 @@ def _pooled(chains: list[Chain], sample: Sample, certainty: float) -> Hidalgo:
     rows, probabilities = sample.rows, votes / votes.sum(axis=1, keepdims=True)
     if sample.order == "independent" and not sample.precomputed:
         originals = first_occurrences(sample.points)
-        rows = np.flatnonzero(np.isin(originals, sample.rows))
-        probabilities = probabilities[np.searchsorted(sample.rows, originals[rows])]
+        rows = np.flatnonzero(np.isin(originals, [*sample.rows, *sample.gone]))
+        # A row that screening left out keeps its place, with no component more probable than another.
+        every = np.full((len(originals), len(order)), 1 / len(order))
+        every[sample.rows] = probabilities
+        probabilities = every[originals[rows]]
     dimensions = draws[pooled].mean(axis=(0, 1))
     low, high = np.quantile(draws[pooled], [0.025, 0.975], axis=(0, 1))
     certain = probabilities >= certainty
@@ -177,4 +178,5 @@ def _pooled(chains: list[Chain], sample: Sample, certainty: float) -> Hidalgo:
         by_chain,
         certainty,
         sample.order != "independent",
+        len(sample.points),
     )

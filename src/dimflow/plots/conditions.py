@@ -46,10 +46,7 @@ def draw(results: Results, origin: str) -> Drawing:
             label_categories(panel, conditions)
         row[0].set_ylabel(f"{ID_LABEL}\n({results.protocol(name)}, n = {cell['n'].min():,})")
     figure.suptitle(f"{results.title(origin)}, k = {results.k}")
-    caption = (
-        "Each point is a subject, averaged over sessions; grey lines join one subject's conditions, and black"
-        " bars are means."
-    )
+    caption = "Each point is a subject; grey lines join one subject's conditions, and black bars are means."
     caption += " p is from the paired Wilcoxon test." if len(conditions) == 2 else ""
     caption += " Dotted lines are the true dimensions." if truths else ""
     return Drawing(figure, rows, f"Conditions in {results.title(origin)}", caption)

@@ -46,7 +46,7 @@ def draw(results: Results) -> Drawing:
         panel.grid(axis="y", color="0.93")
     caption = (
         "One mark for each item, in the order of the config; rows of different n are not comparable. "
-        "Orange triangles were still rising with n, and are lower bounds."
+        "Orange triangles were still rising with n."
     )
     first = rows[
         (rows["estimator"] == rows["estimator"].iloc[0])

@@ -14,11 +14,15 @@ VERDICTS = {
     "same": "not told apart from",
     "higher": "higher-dimensional than",
 }
+TALLIES = {"lower": "lower", "same": "not told apart", "higher": "higher"}
 METHOD = (
-    "Nulls of the same n were a Gaussian with the data's covariance and, for time series, multivariate"
-    " phase-randomised surrogates; an estimate differed from a null if it lay outside the 95% prediction"
+    "Each estimate was set against {} of the same n, and differed from a null if it lay outside the 95% prediction"
     " interval of that null's draws."
 )
+DESCRIBED = {
+    "gaussian": "Gaussians with the data's covariance",
+    "phase_randomised": "multivariate phase-randomised surrogates (for {})",
+}
 
 
 def draw(results: Results) -> Drawing:
@@ -40,14 +44,23 @@ def draw(results: Results) -> Drawing:
     figure.legend(loc="outside lower center", ncols=3, fontsize=7)
     found = []
     for (name, null), own in rows.groupby([names, "null"], sort=False):
-        verdict = own["verdict"].mode()[0]
-        items = f", in {(own['verdict'] == verdict).sum()} of {len(own)} items" if len(own) > 1 else ""
-        found.append(
-            f"{name}: {VERDICTS[verdict]} its {NULLS[null][0]} ({own['id'].mean():.2f} against"
-            f" {own['null_id'].mean():.2f}){items}."
+        verdicts = own["verdict"].value_counts()
+        values = (
+            f"({own['id'].mean():.2f} against {own['null_id'].mean():.2f}{' on average' * (len(own) > 1)})"
         )
+        if len(verdicts) == 1:
+            items = f", in all {len(own)} items" * (len(own) > 1)
+            found.append(f"{name}: {VERDICTS[str(verdicts.index[0])]} its {NULLS[null][0]} {values}{items}.")
+        else:
+            tally = ", ".join(f"{TALLIES[str(verdict)]} in {count}" for verdict, count in verdicts.items())
+            found.append(f"{name}, against its {NULLS[null][0]}: {tally} of {len(own)} items {values}.")
+    used = [
+        DESCRIBED[str(null)].format(", ".join(own["dataset"].unique())) for null, own in rows.groupby("null")
+    ]
     caption = (
         "Means over items; bars are the nulls' 95% prediction intervals. Data below its nulls has nonlinear"
         " or non-Gaussian structure."
     )
-    return Drawing(figure, rows, "Against linear structure", caption, found, METHOD)
+    return Drawing(
+        figure, rows, "Against linear structure", caption, found, METHOD.format(" and ".join(used))
+    )

@@ -5,7 +5,7 @@ from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.plots.facets import log_axis, series_names
 from dimflow.plots.style import ID_LABEL, Drawing, colours, grid
 
-METHOD = "An estimate that gained over 3% from half of the data to all of it was taken as a lower bound."
+METHOD = "Each estimate was repeated on subsets of rising size, to see whether it had settled."
 
 
 def draw(results: Results) -> Drawing:
@@ -38,7 +38,7 @@ def draw(results: Results) -> Drawing:
     ):
         found.append(f"{name}: {gain:+.1%} from half of the data to all of it.")
     caption = (
-        "Means over subsets and items; bands span the subsets. A curve that is still rising has not reached"
-        " the dimension."
+        "Means over subsets and items; bands span the subsets. A curve that is still rising has not settled: the"
+        " dimension may be higher, or noise may be counting as dimensions."
     )
     return Drawing(figure, rows, "Dimension against n", caption, found, METHOD)

@@ -12,10 +12,7 @@ EFFECTS = {
     "task minus rest": "task minus rest is {:+.2f}",
     "score": "its rank correlation with the score is {:+.2f}",
 }
-METHOD = (
-    "Sliding windows had equal n. Their relation to the task and to scores was tested against circular"
-    " shifts, which keep the autocorrelation, and across subjects by a signed-rank test."
-)
+RELATED = {"task minus rest": "the task", "score": "the score"}
 
 
 def draw(results: Results) -> Drawing:
@@ -26,11 +23,14 @@ def draw(results: Results) -> Drawing:
     found = []
     for panel, (name, every) in zip(axes.flat, groups, strict=True):
         own = every[every["item"] == every["item"].iloc[0]].dropna(axis=1)
-        panel.plot(own["time"], own["id"], ".-", color=PALETTE[0], markersize=3)
+        # No line is drawn across a stretch that was left out.
+        steps = own["time"].diff()
+        for _, run in own.groupby((steps > 2.5 * steps.median()).cumsum()):
+            panel.plot(run["time"], run["id"], ".-", color=PALETTE[0], markersize=3)
         if "task_share" in own:
             panel.fill_between(
                 own["time"],
-                own["task_share"],
+                own["task_share"].where(~(steps > 2.5 * steps.median())),
                 step="mid",
                 color="0.9",
                 transform=panel.get_xaxis_transform(),
@@ -58,9 +58,21 @@ def draw(results: Results) -> Drawing:
         figure,
         rows,
         "Dimension over time",
-        "Grey shows the share of each window that is task.",
+        "The estimate in each window." + " Grey shows the share of it that is task." * ("task_share" in rows),
         found,
-        METHOD,
+        _method(tests),
+    )
+
+
+def _method(tests: pd.DataFrame) -> str:
+    if not len(tests):
+        return "Sliding windows had equal n."
+    cohort = (tests.groupby(["dataset", "test"]).size() > 1).any()
+    related = " and ".join(RELATED[test] for test in tests["test"].unique())
+    return (
+        f"Sliding windows had equal n. Their relation to {related}"
+        " was tested against circular shifts, which keep the autocorrelation"
+        f"{', and across subjects by a signed-rank test' * bool(cohort)}."
     )
 
 

@@ -19,12 +19,15 @@ def readable(kind: str) -> Iterator[None]:
     """Each library raises errors of its own for a damaged file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except (InputError, MemoryError, PermissionError):
         raise
     except Exception as error:
-        raise InputError(
-            f"it is truncated, or is not a {kind} file of numbers ({error}). Save it again."
-        ) from None
+        if "pickle" in str(error).lower() or "Python objects" in str(error):
+            raise InputError(
+                f"it is not a {kind} file of numbers: it holds Python objects, and pickles never are opened."
+                " Save a plain array."
+            ) from None
+        raise InputError(f"it is truncated, or is not a {kind} file ({error}). Save it again.") from None
 
 
 def _npy(path: Path) -> Contents:
@@ -106,6 +109,11 @@ READERS = {
 }
 
 
+def shapes_in(path: Path) -> dict[str, tuple[int, ...]]:
+    with readable(path.suffix):
+        return {name: shape for name, (shape, _) in READERS[path.suffix.lower()](path).items()}
+
+
 def read_arrays(path: Path, keys: list[str], others: list[str] | None = None) -> dict[str, np.ndarray]:
     """The arrays named in `keys`, or else the file's only one with several rows and columns; then the `others`."""
     with readable(path.suffix):
@@ -124,4 +132,8 @@ def read_arrays(path: Path, keys: list[str], others: list[str] | None = None) ->
                 raise InputError(f"it has no array '{key}', but these: {listing}. Correct the name.")
             require_within_limit(np.prod(contents[name][0], dtype=float), key, "Save a subset of its rows.")
             arrays[name] = np.asarray(contents[name][1]())
+            if arrays[name].dtype.names and path.suffix.lower() == ".mat":
+                raise InputError(
+                    f"'{name}' is a struct. For one that holds trials, set 'kind' to population."
+                )
     return arrays

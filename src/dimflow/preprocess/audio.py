@@ -8,30 +8,51 @@ import soundfile
 from scipy.signal import resample_poly
 
 from dimflow.arrays import FloatArray, IntArray, require_within_limit
-from dimflow.errors import InputError
+from dimflow.errors import InputError, listed
 from dimflow.preprocess.spans import spans_of, stalled
 from dimflow.preprocess.synthetic import zscore_rows
 
 SILENCE_SECONDS = 0.002
+LARGEST_OGG_PAGE = 65_307
+UNKNOWN_LENGTH = 2**63 - 1
 
 
-def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float, float]:
-    """A clip in mono at `rate`, without its digital silence; then the seconds of silence and of the whole."""
+def _ends_its_stream(path: Path) -> bool:
+    """Whether an Ogg file's last page is whole, and is flagged as the last."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - LARGEST_OGG_PAGE))
+        page = b"".join(file.read().rpartition(b"OggS\0")[1:])
+    return len(page) > 26 and bool(page[5] & 4) and len(page) >= 27 + page[26] + sum(page[27 : 27 + page[26]])
+
+
+def _read(path: Path) -> tuple[FloatArray, int]:
     try:
         about = soundfile.info(path)
+        # libsndfile reads a cut WAV or AIFF without complaint, and only logs that its data chunk is short.
+        cut = any(
+            line.strip().startswith(("data", "SSND")) and "should be" in line and "4294967295" not in line
+            for line in about.extra_info.split("\n")
+        )
+        if cut or (about.format == "OGG" and not _ends_its_stream(path)):
+            raise InputError(f"{path} is truncated. Download or copy it again.")
+        if about.frames == UNKNOWN_LENGTH:
+            raise InputError(
+                f"{path} was streamed, and states no length, which its reader needs. Export it again."
+            )
         require_within_limit(about.frames * about.channels, str(path), "Cut it into shorter clips.")
-        sound, recorded_rate = soundfile.read(path, dtype="float32", always_2d=True)
+        sound, rate = soundfile.read(path, dtype="float32", always_2d=True)
     except soundfile.LibsndfileError as error:
         raise InputError(
             f"{path} is damaged, or is not WAV, FLAC or OGG ({error.error_string}). Copy it again."
         ) from None
-    # libsndfile reads a cut WAV without complaint, and only logs that its data chunk is short.
-    cut = any(
-        line.startswith("data") and "should be" in line and "4294967295" not in line
-        for line in about.extra_info.split("\n")
-    )
-    if cut or len(sound) == 0:
+    if len(sound) == 0 or (about.format == "FLAC" and len(sound) < about.frames):
         raise InputError(f"{path} is truncated. Download or copy it again.")
+    return sound, rate
+
+
+def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float, float]:
+    """A clip in mono at `rate`, without its digital silence; then the seconds of silence and of the whole."""
+    sound, recorded_rate = _read(path)
     if not np.isfinite(sound).all():
         raise InputError(f"{path} has NaN or infinite values. Export it again.")
     mono = sound.mean(axis=1)
@@ -66,6 +87,11 @@ def to_points(
     windows = np.array(
         [stretches[owner][at : at + span : step] for owner, at in zip(owners, offsets, strict=True)]
     )
+    unused = [
+        path.name
+        for path, (found, _, _) in zip(files, clips, strict=True)
+        if all(len(one) < span for one in found)
+    ]
     varying = np.ptp(windows, axis=1) > 0
     # Windows of different stretches get times too far apart to count as overlapping.
     times = starts + owners * 2 * span
@@ -75,5 +101,12 @@ def to_points(
         "window_span": span,
         "clips": len(files),
         "recorded_seconds": sum(seconds for _, _, seconds in clips),
-        "excluded_seconds": {"digital silence": sum(silence for _, silence, _ in clips)},
+        "excluded_seconds": {
+            "digital silence": sum(silence for _, silence, _ in clips),
+            "shorter than a window": sum(
+                len(one) for found, _, _ in clips for one in found if len(one) < span
+            )
+            / rate,
+        },
+        "notes": [f"no window fits in the sound of {listed(unused)}"] * bool(unused),
     }

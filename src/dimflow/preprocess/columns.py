@@ -9,21 +9,24 @@ import numpy as np
 import pandas as pd
 
 from dimflow.arrays import FloatArray, as_points
-from dimflow.errors import InputError, suggestion
+from dimflow.errors import InputError, listed, suggestion
+from dimflow.preprocess.list_columns import with_lists_spread
+from dimflow.tables.header import names_a_grouping, words_of
 
-NOT_A_FEATURE = re.compile(
-    r"(|unnamed.*|.*[\W_](id|idx|index|no|nr|number)|id|idx|index|row|no|nr|#|time(stamps?|[\W_].*)?|date|onset"
-    r"|(subject|participant|patient|sample|trial|frame|session|run|image|cell|item|epoch|block|class)(id)?"
-    r"|label|target|category|condition|group|fold|split)"
+# Whatever their values.
+NEVER_A_FEATURE = re.compile(
+    r"|unnamed \d+|date|onset|(time|timestamp)s?( (s|sec|secs|seconds|ms|msec|us|min|h|utc))?|labels?|targets?"
 )
+# These also end the names of measurements, such as 'body mass index' and 'NO', so the values decide.
+MAY_NUMBER_ROWS = re.compile(r"(.* )?(index|no|nr|num|number|code|key|row|#)|\w+id|time .*")
 
 
 class Table(NamedTuple):
     points: FloatArray
     features: list[str]
     row_facts: dict[str, list[Any]]
-    # Says which columns were not taken as features, and why.
-    set_aside: str
+    # What was passed over or not taken as a feature, and why.
+    notes: list[str]
 
     def orientation(self, samples_axis: str) -> str:
         return (
@@ -31,8 +34,35 @@ class Table(NamedTuple):
         )
 
 
-def names_a_label(column: Any) -> bool:
-    return bool(NOT_A_FEATURE.fullmatch(str(column).strip().lower()))
+def _is_whole(values: np.ndarray) -> bool:
+    return bool(np.all((values == np.round(values)) | np.isnan(values)))
+
+
+def _is_label(name: str, values: np.ndarray, names: list[str]) -> bool:
+    """A name alone is not enough: 'run' may hold a speed, and 'y' a position."""
+    words = words_of(name)
+    if NEVER_A_FEATURE.fullmatch(words):
+        return True
+    if names_a_grouping(name) or (words == "y" and "x" not in map(str.lower, names)):
+        return _is_whole(values) or 10 * len(np.unique(values)) <= len(values)
+    if not MAY_NUMBER_ROWS.fullmatch(words):
+        return False
+    in_order = bool(np.all(np.diff(values) >= 0))
+    if words.startswith("time "):
+        return in_order
+    return _is_whole(values) and (in_order or len(np.unique(values)) == len(values))
+
+
+def whole_number_note(points: FloatArray, names: list[str]) -> list[str]:
+    """A few such columns among measurements are often codes, which no name or pattern gives away."""
+    probes = points[:: max(1, len(points) // 200)]
+    whole = np.flatnonzero((probes == np.round(probes)).all(axis=0) & (np.ptp(probes, axis=0) > 0))
+    if not 0 < len(whole) <= min(len(names) / 2, 20):
+        return []
+    return [
+        f"Taken as features, though they hold only whole numbers: {listed(repr(names[at]) for at in whole)}."
+        " If one is an identifier or a class, leave it out with 'labels' or 'features'"
+    ]
 
 
 def counts_rows(values: np.ndarray) -> bool:
@@ -42,7 +72,7 @@ def counts_rows(values: np.ndarray) -> bool:
     return bool(np.all(np.diff(values) > 0) or np.all(np.diff(np.sort(values)) == 1))
 
 
-def matching(patterns: Sequence[str], names: Sequence[str], key: str) -> list[int]:
+def matching(patterns: Sequence[str], names: Sequence[str], key: str, must: bool = True) -> list[int]:
     """Positions of the names that match, ignoring case. A pattern such as 0-30 is a range of positions."""
     found = []
     for pattern in patterns:
@@ -56,7 +86,7 @@ def matching(patterns: Sequence[str], names: Sequence[str], key: str) -> list[in
             and int(span[2] or span[1]) < len(names)
         ):
             hits = list(range(int(span[1]), int(span[2] or span[1]) + 1))
-        if not hits:
+        if must and not hits:
             raise InputError(f"'{pattern}' in '{key}' matches no column. {suggestion(pattern, names[:40])}")
         found += hits
     return list(dict.fromkeys(found))
@@ -64,20 +94,23 @@ def matching(patterns: Sequence[str], names: Sequence[str], key: str) -> list[in
 
 def split_columns(frame: pd.DataFrame, labels: Sequence[str] = (), features: Sequence[str] = ()) -> Table:
     """`features` names them all; otherwise they are the numeric columns that are neither `labels` nor identifiers."""
+    frame, spread = with_lists_spread(frame, lambda names: matching(labels, names, "labels", False), features)
     names = [str(name).strip() for name in frame.columns]
-    listed, chosen = matching(labels, names, "labels"), matching(features, names, "features")
+    asked = set(matching(labels, names, "labels"))
+    chosen = set(spread or matching(features, names, "features"))
     reasons = {}
-    for at, name in enumerate(names):
-        column = frame.iloc[:, at]
+    for at, (name, kind) in enumerate(zip(names, frame.dtypes, strict=True)):
+        is_numeric = pd.api.types.is_numeric_dtype(kind)
         if at in chosen:
-            continue
-        if at in listed or chosen:
-            reasons[at] = "as asked"
-        elif not pd.api.types.is_numeric_dtype(column):
+            if not is_numeric:
+                raise InputError(f"'{name}' in 'features' does not hold numbers. Remove it there.")
+        elif at in asked or chosen:
+            reasons[at] = "as asked" if features or at in asked else "beside the embedding"
+        elif not is_numeric:
             reasons[at] = "not numbers"
-        elif names_a_label(name):
+        elif _is_label(name, values := frame.iloc[:, at].to_numpy(float, na_value=np.nan), names):
             reasons[at] = "by its name"
-        elif counts_rows(column.to_numpy(float, na_value=np.nan)):
+        elif counts_rows(values):
             reasons[at] = "it numbers the rows"
     kept = [at for at in range(len(names)) if at not in reasons]
     if not kept:
@@ -93,18 +126,15 @@ def split_columns(frame: pd.DataFrame, labels: Sequence[str] = (), features: Seq
             "Fill it, drop the row, or list the column in 'labels'."
         )
     facts = {names[at] or "index": as_facts(frame.iloc[:, at]) for at in reasons}
-    aside = ", ".join(f"'{names[at]}' ({why})" for at, why in reasons.items())
-    dtype = np.float32 if (numbers.dtypes == np.float32).all() else None
-    return Table(
-        as_points(numbers.to_numpy(dtype)),
-        [names[at] for at in kept],
-        facts,
-        aside and f"Not taken as features: {aside}",
-    )
+    dtype = np.float32 if (numbers.dtypes == np.float32).all() else np.float64
+    points, used = as_points(numbers.to_numpy(dtype)), [names[at] for at in kept]
+    aside = listed((f"'{names[at]}' ({why})" for at, why in reasons.items()), 40)
+    notes = [f"Not taken as features: {aside}"] * bool(aside)
+    return Table(points, used, facts, notes + ([] if chosen else whole_number_note(points, used)))
 
 
 def as_facts(column: pd.Series) -> list[Any]:
     """Values that JSON can hold."""
     if not pd.api.types.is_numeric_dtype(column):
-        return ["" if pd.isna(value) else str(value) for value in column]
+        return ["" if pd.isna(value) is True else str(value) for value in column]
     return [value if pd.notna(value) and np.isfinite(value) else None for value in column.tolist()]

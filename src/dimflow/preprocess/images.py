@@ -10,7 +10,8 @@ from PIL import Image
 from dimflow.arrays import FloatArray, ImageArray, IntArray, require_within_limit, runs
 from dimflow.errors import InputError
 from dimflow.parallel import map_threaded
-from dimflow.preprocess.image_folders import ImageFiles, to_bytes
+from dimflow.preprocess.depth import span_of, spread_of, to_bytes
+from dimflow.preprocess.image_folders import ImageFiles, open_images
 from dimflow.seeds import subset
 from dimflow.store import load_array, read_record
 
@@ -18,16 +19,21 @@ Images = ImageArray | ImageFiles
 
 
 def stored_images(record_path: str) -> Images:
-    paths = read_record(record_path).get("paths")
-    return load_array(record_path, "images") if paths is None else ImageFiles(paths)
+    record = read_record(record_path)
+    if record.get("paths") is None:
+        return load_array(record_path, "images")
+    return ImageFiles(record["paths"], record.get("pages"), record.get("span"))
 
 
-def as_images(given: Any) -> Images:
+def as_images(given: Any, notes: list[str] | None = None) -> Images:
     """From paths, or from an array of n x height x width with any channels first or last."""
+    notes = [] if notes is None else notes
     if isinstance(given, ImageFiles):
         return given
     if isinstance(given, list | tuple) and given and isinstance(given[0], str | Path):
-        return ImageFiles(list(map(str, given)))
+        files, said = open_images(list(map(str, given)))
+        notes += said
+        return files
     array = np.asarray(given)
     array = array[..., None] if array.ndim == 3 else array
     if array.ndim == 4 and array.shape[3] not in (1, 3, 4):
@@ -37,7 +43,10 @@ def as_images(given: Any) -> Images:
             f"expected images x height x width, with any 1, 3 or 4 channels, but got {np.shape(given)}."
             " Reshape it."
         )
-    array = to_bytes(array)
+    if array.dtype != np.uint8:
+        span, said = span_of([spread_of(array)], any_floats=False)
+        array = to_bytes(array, span)
+        notes += said
     if array.shape[3] == 4:
         opacity = array[..., 3:] / np.float32(255)
         array = np.rint(array[..., :3] * opacity + 255 * (1 - opacity)).astype(np.uint8)
@@ -46,13 +55,14 @@ def as_images(given: Any) -> Images:
 
 def first_copies(images: Images) -> IntArray:
     """For each image, the first one that is the same: by its pixels, or for a file by its bytes."""
-    contents = (
-        (Path(path).read_bytes() for path in images.paths)
-        if isinstance(images, ImageFiles)
-        else map(np.ndarray.tobytes, images)
-    )
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(blake2b(content).digest(), at) for at, content in enumerate(contents)])
+    keys: list[Any]
+    if isinstance(images, ImageFiles):
+        digests = {path: blake2b(Path(path).read_bytes()).digest() for path in set(images.paths)}
+        keys = [(digests[path], page) for path, page in zip(images.paths, images.pages, strict=True)]
+    else:
+        keys = [blake2b(image.tobytes()).digest() for image in images]
+    seen: dict[Any, int] = {}
+    return np.array([seen.setdefault(key, at) for at, key in enumerate(keys)])
 
 
 def choose(images: Images, skip: int, samples: int | None, random: np.random.Generator) -> IntArray:

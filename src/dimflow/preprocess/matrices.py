@@ -1,6 +1,6 @@
 """Read a matrix of points from a file of any supported kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,39 +8,53 @@ import numpy as np
 import pandas as pd
 
 from dimflow.arrays import as_points
-from dimflow.errors import InputError, located
+from dimflow.errors import InputError, located, refuse_options
+from dimflow.formats import PICKLES, TABLES
 from dimflow.preprocess import array_files
-from dimflow.preprocess.columns import Table, as_facts, counts_rows, matching, split_columns
-from dimflow.preprocess.spreadsheets import read_delimited, read_workbook
-
-DELIMITED = (".csv", ".tsv", ".txt")
-TABLES = (*DELIMITED, ".xlsx", ".parquet")
-
-
-def read_frame(path: Path, sheet: str | None = None, decimal: str | None = None) -> pd.DataFrame:
-    if path.suffix.lower() in DELIMITED:
-        return read_delimited(path, decimal)
-    with array_files.readable(path.suffix):
-        if path.suffix.lower() == ".parquet":
-            return _spread_lists(pd.read_parquet(path))
-        starts = pd.read_excel(path, None, header=None, nrows=50, engine="openpyxl")
-        sheets = [name for name, start in starts.items() if not start.empty]
-        if sheet not in sheets and (sheet or len(sheets) != 1):
-            raise InputError(f"it holds the sheets {', '.join(map(str, sheets))}. Choose one with 'key'.")
-        return read_workbook(path, sheet or str(sheets[0]))
+from dimflow.preprocess.columns import (
+    Table,
+    as_facts,
+    counts_rows,
+    matching,
+    split_columns,
+    whole_number_note,
+)
+from dimflow.preprocess.spreadsheets import sheet_table, typed_frame
+from dimflow.tables.cells import suffix_of
+from dimflow.tables.read import DETECTED, Layout, open_table
 
 
-def _spread_lists(frame: pd.DataFrame) -> pd.DataFrame:
-    """Parquet files often keep a whole embedding in each cell of one column."""
-    parts = [
-        (
-            pd.DataFrame(np.stack(column), frame.index).add_prefix(f"{name}:")
-            if isinstance(column.iloc[0], np.ndarray)
-            else column
-        )
-        for name, column in frame.items()
-    ]
-    return pd.concat(parts, axis=1)
+def _everything(names: list[str]) -> list[int]:
+    return list(range(len(names)))
+
+
+def read_frame(
+    path: Path,
+    key: Sequence[str] = (),
+    layout: Layout = DETECTED,
+    labels_among: Callable[[list[str]], list[int]] = _everything,
+    numeric: bool = True,
+) -> tuple[pd.DataFrame, list[str]]:
+    """A table of any format, and notes on what was passed over. `numeric` says that its rows hold numbers."""
+    if suffix_of(path) == ".parquet":
+        refuse_options("a Parquet file", **layout._asdict())
+        with array_files.readable("Parquet"):
+            frame = pd.read_parquet(path)
+        if not len(frame):
+            raise InputError("it has no rows. Check that this is the right file.")
+        return frame, []
+    if suffix_of(path) != ".xlsx":
+        refuse_options("a text file, which holds one table", key=key)
+        table = open_table(path, layout, numeric=numeric)
+    else:
+        refuse_options("a workbook", separator=layout.separator)
+        with array_files.readable(".xlsx"):
+            starts = pd.read_excel(path, None, header=None, nrows=50, engine="openpyxl")
+            sheets = [str(name) for name, start in starts.items() if not start.empty]
+            if len(chosen := list(key) or sheets) != 1 or chosen[0] not in sheets:
+                raise InputError(f"it holds the sheets {', '.join(sheets)}. Choose one with 'key'.")
+            table = sheet_table(path, chosen[0], layout, numeric)
+    return typed_frame(table, layout.decimal, labels_among), table.notes
 
 
 def read_matrix(
@@ -49,25 +63,48 @@ def read_matrix(
     key: Sequence[str] = (),
     labels: Sequence[str] = (),
     features: Sequence[str] = (),
-    decimal: str | None = None,
+    layout: Layout = DETECTED,
 ) -> Table:
     """Several `key`s are joined side by side. In a file of arrays, `labels` name other arrays."""
+
+    def labels_among(names: list[str]) -> list[int]:
+        chosen = set(matching(features, names, "features"))
+        return (
+            [at for at in range(len(names)) if at not in chosen]
+            if chosen
+            else matching(labels, names, "labels")
+        )
+
     with located(str(path)):
         if path.suffix.lower() in array_files.READERS:
+            refuse_options("a file of arrays", **layout._asdict())
             return _from_arrays(
                 array_files.read_arrays(path, list(key), list(labels)), samples_axis, labels, features
             )
-        if path.suffix.lower() not in TABLES:
-            raise InputError(
-                "this kind of file is not read, and pickles never are. Save it as one of"
-                f" {', '.join([*array_files.READERS, *TABLES])}."
-            )
-        table = split_columns(read_frame(path, key[0] if key else None, decimal), labels, features)
+        require_table(path, layout)
+        if suffix_of(path) == ".parquet":
+            key, features = (), [*key, *features]
+        frame, notes = read_frame(path, key, layout, labels_among)
+        table = split_columns(frame, labels, features)
         if samples_axis == "rows":
-            return table
+            return table._replace(notes=notes + table.notes)
         names = next(iter(table.row_facts.values()), range(len(table.points)))
         return Table(
-            as_points(table.points.T), list(map(str, names)), {"name": table.features}, table.set_aside
+            as_points(table.points.T), list(map(str, names)), {"name": table.features}, notes + table.notes
+        )
+
+
+def require_table(path: Path, layout: Layout) -> None:
+    """A `separator` says that a file of any name is text."""
+    if suffix_of(path) not in TABLES and not (layout.separator and suffix_of(path) not in PICKLES):
+        why = (
+            "it is a pickle, and pickles never are opened"
+            if suffix_of(path) in PICKLES
+            else "its format is not read"
+        )
+        raise InputError(
+            f"{why}. A matrix is one of {', '.join([*array_files.READERS, *TABLES])}. For other data, correct"
+            " 'kind'; for text under another name, set 'separator'."
         )
 
 
@@ -93,23 +130,18 @@ def _from_arrays(
         at for at in {0, len(names) - 1} if not features and len(names) > 1 and counts_rows(points[:, at])
     ]
     kept = matching(features, names, "features") or [at for at in range(len(names)) if at not in numbering]
-    aside = "".join(f"Not taken as a feature: column {at} (it numbers the rows)" for at in numbering)
-    return Table(
+    notes = [f"Not taken as a feature: column {at} (it numbers the rows)" for at in numbering]
+    points, names = (
         points if len(kept) == len(names) else as_points(points[:, kept]),
         [names[at] for at in kept],
-        facts,
-        aside,
     )
+    return Table(points, names, facts, notes + ([] if features else whole_number_note(points, names)))
 
 
-def read_covariates(path: Path, lengths: list[int]) -> dict[str, list[Any]]:
-    """A table with a row for each sample, or for each trial of the given lengths."""
+def read_covariates(path: Path, lengths: list[int]) -> tuple[dict[str, list[Any]], list[str]]:
+    """A table with a row for each sample, or for each trial of the given lengths; and notes on its reading."""
     with located(str(path)):
-        frame = (
-            read_delimited(path, needs_numbers=False)
-            if path.suffix.lower() in DELIMITED
-            else read_frame(path)
-        )
+        frame, notes = read_frame(path, numeric=False)
         if len(frame) != sum(lengths):
             if len(frame) != len(lengths):
                 trials = f" or {len(lengths)} trials" if len(lengths) > 1 else ""
@@ -118,13 +150,13 @@ def read_covariates(path: Path, lengths: list[int]) -> dict[str, list[Any]]:
                     " under a header."
                 )
             frame = frame.iloc[np.repeat(np.arange(len(frame)), lengths)]
-    return {str(name): as_facts(column) for name, column in frame.items()}
+    return {str(name): as_facts(column) for name, column in frame.items()}, notes
 
 
 def read_scores(path: Path, seconds: np.ndarray) -> dict[str, np.ndarray]:
     """Each other column of a table with an `onset` in seconds, at the times given."""
     with located(str(path)):
-        frame = read_frame(path).rename(columns=str.lower)
+        frame = read_frame(path)[0].rename(columns=str.lower)
         if "onset" not in frame or not pd.api.types.is_numeric_dtype(frame["onset"]):
             raise InputError(
                 "it has no numeric 'onset' column. Add one, in seconds from the recording's start."

@@ -1,152 +1,168 @@
-"""Read a population from arrays, a table of spike times, NWB or Suite2p."""
+"""Read a population from arrays, MATLAB trials, a table of spike times, NWB or Suite2p."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from dimflow.errors import InputError, located
+from dimflow.errors import InputError, counted, located, refuse_options
+from dimflow.formats import SUITE2P
 from dimflow.preprocess import array_files
-from dimflow.preprocess.columns import as_facts
-from dimflow.preprocess.matrices import TABLES, read_frame, read_matrix
-from dimflow.preprocess.populations import Population, count_spikes, whole_span
+from dimflow.preprocess.matlab_trials import read_trials
+from dimflow.preprocess.matrices import read_frame, read_matrix, require_table
+from dimflow.preprocess.nwb import read_nwb
+from dimflow.preprocess.populations import Population
+from dimflow.preprocess.spike_tables import from_spikes, spike_columns
+from dimflow.tables.read import Layout
 
 NEUROPIL = 0.7
-SPIKE_COLUMNS = {
-    "unit": ("unit", "unit_id", "cluster", "cluster_id", "neuron"),
-    "time": ("time", "spike_time", "spike_times"),
-}
 
 
-def read_population(
-    path: Path, key: list[str], width: float | None, rate: float | None, trial_length: int | None
-) -> Population:
-    """`width` bins spike times; `rate` and `trial_length` describe data that is already binned."""
-    population = _read(path, key, width)
-    if trial_length is not None:
-        if population.trials or len(population.pieces[0]) % trial_length:
-            raise InputError(
-                f"{path} has trials already, or its rows are no multiple of {trial_length}. Correct"
-                " 'trial_length'."
-            )
-        [whole] = population.pieces
-        population = population._replace(pieces=np.split(whole, len(whole) // trial_length), trials=True)
-    return population._replace(rate=population.rate or rate)
+class Reading(NamedTuple):
+    """The config's keys that say how to read a population."""
+
+    key: Sequence[str] = ()
+    bin: float | None = None
+    rate: float | None = None
+    trial_length: int | None = None
+    trials: str | None = None
+    samples_axis: str | None = None
+    separator: str | None = None
+    header: int | bool | None = None
+    decimal: str | None = None
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.separator, self.header, self.decimal)
 
 
-def _read(path: Path, key: list[str], width: float | None) -> Population:
+def read_population(path: Path, reading: Reading) -> Population:
     with located(str(path)):
-        if path.suffix.lower() == ".nwb":
-            return _nwb(path, key[0] if key else None, width)
-        if path.name == "F.npy":
-            return _suite2p(path)
-        if path.suffix.lower() in TABLES:
-            frame = read_frame(path, key[0] if key else None).rename(columns=str.lower)
-            if columns := _spike_columns(frame):
-                return _spike_table(frame.rename(columns=columns), width)
-        elif path.suffix.lower() in array_files.READERS:
-            arrays = array_files.read_arrays(path, key)
-            if {array.ndim for array in arrays.values()} == {3}:
-                units = [
-                    f"{name}:{at}" if len(arrays) > 1 else str(at)
-                    for name, array in arrays.items()
-                    for at in range(array.shape[2])
-                ]
-                if len({array.shape[:2] for array in arrays.values()}) > 1:
-                    raise InputError("the arrays differ in their trials or time bins. Correct 'key'.")
-                return Population(list(np.concatenate(list(arrays.values()), axis=2)), units, trials=True)
-    table = read_matrix(path, key=key)
-    return Population([table.points], table.features, False, row_facts=table.row_facts)
+        population = _with_own_times(path, reading)
+        if population is not None:
+            refuse_options("data with its own times", rate=reading.rate, samples_axis=reading.samples_axis)
+        else:
+            population = _from_arrays(path, reading)
+    if population is None:
+        table = read_matrix(path, reading.samples_axis or "rows", reading.key, layout=reading.layout)
+        population = Population(
+            [table.points], table.features, False, None, table.row_facts, notes=(*table.notes,)
+        )
+    with located(str(path)):
+        if (length := reading.trial_length) is not None:
+            if len(population.pieces) > 1 or population.trials or len(population.pieces[0]) % length:
+                raise InputError(
+                    f"it has trials already, or its rows are no multiple of {length}. Correct 'trial_length'."
+                )
+            [whole] = population.pieces
+            population = population._replace(
+                pieces=np.split(whole, len(whole) // length), trials=True, onsets=None
+            )
+        return population if population.rate else _rebinned(population, reading.rate, reading.bin)
 
 
-def _spike_columns(frame: pd.DataFrame) -> dict[str, str]:
-    found = {name: role for role, names in SPIKE_COLUMNS.items() for name in names if name in frame}
-    return found if sorted(found.values()) == sorted(SPIKE_COLUMNS) else {}
+def _with_own_times(path: Path, reading: Reading) -> Population | None:
+    is_nwb = path.suffix.lower() == ".nwb"
+    if not is_nwb:
+        refuse_options("a file that is not NWB", trials=reading.trials)
+    if is_nwb or path.suffix.lower() in array_files.READERS:
+        refuse_options("a file that is no table", **reading.layout._asdict())
+        return read_nwb(path, list(reading.key), reading.bin, reading.trials) if is_nwb else None
+    require_table(path, reading.layout)
+    frame, notes = read_frame(path, () if path.suffix.lower() == ".parquet" else reading.key, reading.layout)
+    if not (columns := spike_columns(frame)):
+        return None
+    population = from_spikes(frame, columns, reading.bin)
+    return population._replace(notes=(*notes, *population.notes))
 
 
-def _require_bin(width: float | None) -> float:
-    if width is None:
-        raise InputError("spike times must be counted in bins. Set 'bin', in seconds, such as 0.05.")
-    return width
-
-
-def _spike_table(frame: pd.DataFrame, width: float | None) -> Population:
-    """With a trial column, times count from each trial's own zero."""
-    width = _require_bin(width)
-    if not pd.api.types.is_numeric_dtype(frame["time"]) or frame.filter(["unit", "time", "trial"]).isna().any(
-        axis=None
+def _from_arrays(path: Path, reading: Reading) -> Population | None:
+    """None for a plain matrix."""
+    if path.name in SUITE2P:
+        refuse_options("Suite2p's traces", key=reading.key, samples_axis=reading.samples_axis)
+        return _suite2p(path)
+    if path.suffix.lower() == ".mat" and (
+        trials := read_trials(path, list(reading.key), reading.samples_axis)
     ):
-        raise InputError("every spike needs a unit, and a time in seconds. Correct the empty or text cells.")
-    [(start, stop)] = whole_span([frame["time"]])
-    trial = pd.factorize(frame["trial"], sort=True)[0] if "trial" in frame else np.zeros(len(frame), int)
-    period = 2 * (stop - start) + width
-    trains = (frame["time"] + trial * period).groupby(frame["unit"])
-    spans = [(start + number * period, stop + number * period) for number in range(trial.max() + 1)]
-    return Population(
-        count_spikes([times for _, times in trains], width, spans),
-        list(map(str, trains.groups)),
-        "trial" in frame,
-        1 / width,
+        return trials
+    if path.suffix.lower() not in array_files.READERS:
+        return None
+    arrays = array_files.read_arrays(path, list(reading.key))
+    if {array.ndim for array in arrays.values()} != {3}:
+        return None
+    if reading.samples_axis == "columns":
+        arrays = {name: array.transpose(0, 2, 1) for name, array in arrays.items()}
+    if len({array.shape[:2] for array in arrays.values()}) > 1:
+        raise InputError("the arrays differ in their trials or time bins. Correct 'key'.")
+    units = [
+        f"{name}:{at}" if len(arrays) > 1 else str(at)
+        for name, array in arrays.items()
+        for at in range(array.shape[2])
+    ]
+    return Population(list(np.concatenate(list(arrays.values()), axis=2)), units, trials=True)
+
+
+def _rebinned(population: Population, rate: float | None, width: float | None) -> Population:
+    """Sum neighbouring bins into wider ones. A last, partial one would read too low."""
+    if width is None:
+        return population._replace(rate=rate)
+    if rate is None:
+        raise InputError(
+            "'bin' is set, but this is no table of spikes, with the columns unit and time. Name the columns so; or,"
+            " to sum counts into wider bins, set their 'rate' too."
+        )
+    if (size := round(width * rate)) < 1 or abs(size - width * rate) > 1e-6:
+        raise InputError(
+            f"{width:g} s is no multiple of its own bins of {1 / rate:g} s. Correct 'bin' or 'rate'."
+        )
+    lengths = [len(piece) for piece in population.pieces]
+    firsts = [
+        start + np.arange(length // size) * size
+        for start, length in zip(np.cumsum([0, *lengths]), lengths, strict=False)
+    ]
+    pieces = [
+        piece[: len(piece) // size * size].reshape(-1, size, piece.shape[1]).sum(axis=1, dtype=np.float32)
+        for piece in population.pieces
+        if len(piece) >= size
+    ]
+    if not pieces:
+        raise InputError(f"no trial lasts {width:g} s. Lower 'bin'.")
+    rows, short = np.concatenate(firsts), len(lengths) - len(pieces)
+    return population._replace(
+        pieces=pieces,
+        rate=1 / width,
+        row_facts={name: [values[row] for row in rows] for name, values in population.row_facts.items()},
+        notes=(*population.notes, *[f"left out {counted(short, 'trial')} shorter than a bin"] * bool(short)),
     )
 
 
 def _suite2p(path: Path) -> Population:
-    """The traces of cells, less their neuropil. ops.npy and stat.npy are pickles, and stay shut."""
+    """The traces of cells; for F.npy, less their neuropil. ops.npy and stat.npy are pickles, and stay shut."""
 
     def beside(name: str) -> Any:
-        file = path.with_name(f"{name}.npy")
-        return array_files.read_arrays(file, [])[name] if file.is_file() else None
+        file = path.with_name(name)
+        return array_files.read_arrays(file, [])[file.stem] if file.is_file() else None
 
-    traces, neuropil, classed = beside("F"), beside("Fneu"), beside("iscell")
+    traces, classed = beside(path.name), beside("iscell.npy")
+    neuropil = beside(name) if (name := SUITE2P[path.name]) else None
     if (
         traces.ndim != 2
         or (neuropil is not None and neuropil.shape != traces.shape)
         or (classed is not None and len(classed) != len(traces))
     ):
         raise InputError(
-            "F.npy, Fneu.npy and iscell.npy do not have matching shapes. Take them from one Suite2p plane."
+            "it and the files beside it do not have matching shapes. Take them from one Suite2p plane."
         )
-    cells = np.arange(len(traces)) if classed is None else np.flatnonzero(classed[:, 0])
-    corrected = traces[cells] if neuropil is None else traces[cells] - np.float32(NEUROPIL) * neuropil[cells]
-    return Population([corrected.T], list(map(str, cells)), False)
-
-
-def _nwb(path: Path, key: str | None, width: float | None) -> Population:
-    try:
-        import pynwb
-    except ImportError:
-        raise InputError("reading NWB takes pynwb. Run: pip install pynwb") from None
-    with array_files.readable("NWB"), pynwb.NWBHDF5IO(str(path), "r") as io:
-        file = io.read()
-        series = {
-            f"{found.parent.name}/{found.name}": found
-            for found in file.objects.values()
-            if isinstance(found, pynwb.ophys.RoiResponseSeries)
-        }
-        choices = ["units"] * (file.units is not None) + sorted(series)
-        if key not in choices and (key or len(choices) != 1):
-            raise InputError(
-                f"it holds {', '.join(choices) or 'no units or calcium traces'}. Choose one with 'key'."
-            )
-        trials = pd.DataFrame() if file.trials is None else file.trials.to_dataframe(index=True)
-        spans = list(zip(trials["start_time"], trials["stop_time"], strict=True)) if len(trials) else None
-        if (key or choices[0]) == "units":
-            trains, rate = list(file.units["spike_times"][:]), 1 / _require_bin(width)
-            spans = spans or whole_span(trains)
-            lengths = [int((stop - start) * rate + 1e-9) for start, stop in spans]
-            pieces = count_spikes(trains, 1 / rate, spans)
-            places = file.units["location"][:] if "location" in file.units.colnames else [""] * len(trains)
-            units = [
-                f"{place}:{number}".lstrip(":")
-                for place, number in zip(places, file.units.id[:], strict=True)
-            ]
-        else:
-            traces = series[key or choices[0]]
-            data, times = traces.data[:], np.asarray(traces.get_timestamps())
-            pieces = [data[(times >= start) & (times < stop)] for start, stop in spans or [(-np.inf, np.inf)]]
-            lengths, pieces = list(map(len, pieces)), [piece for piece in pieces if len(piece)]
-            units, rate = list(map(str, range(data.shape[1]))), 1 / float(np.median(np.diff(times)))
-    simple = [name for name, column in trials.items() if np.isscalar(column.iloc[0])]
-    facts = {str(name): as_facts(trials[name].repeat(lengths)) for name in simple}
-    return Population(pieces, units, len(trials) > 0, rate, facts)
+    is_cell = np.ones(len(traces), bool) if classed is None else classed.reshape(len(traces), -1)[:, 0] > 0
+    corrected = (
+        traces[is_cell] if neuropil is None else traces[is_cell] - np.float32(NEUROPIL) * neuropil[is_cell]
+    )
+    names = np.arange(len(traces)).astype(str)
+    return Population(
+        [corrected.T],
+        names[is_cell].tolist(),
+        False,
+        dropped_units=dict.fromkeys(names[~is_cell].tolist(), "not a cell in iscell.npy"),
+        notes=("it was read as Suite2p's, with a row for each cell",),
+    )

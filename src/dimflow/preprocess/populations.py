@@ -21,6 +21,20 @@ class Population(NamedTuple):
     rate: float | None = None
     # One value for each time bin.
     row_facts: dict[str, list[Any]] = {}  # noqa: RUF012
+    # When each piece starts, in seconds on the session's clock, where known.
+    onsets: list[float] | None = None
+    dropped_units: dict[str, str] = {}  # noqa: RUF012
+    notes: tuple[str, ...] = ()
+
+
+def bin_counts(spans: Sequence[tuple[float, float]], width: float) -> list[int]:
+    return [int((stop - start) / width + 1e-9) for start, stop in spans]
+
+
+def require_bin(width: float | None) -> float:
+    if width is None:
+        raise InputError("spike times must be counted in bins. Set 'bin', in seconds, such as 0.05.")
+    return width
 
 
 def count_spikes(
@@ -30,7 +44,7 @@ def count_spikes(
     trains = [np.sort(np.asarray(train, float)) for train in spike_times]
     if not width > 0 or not all(np.isfinite(train).all() for train in trains):
         raise InputError("the bin must be positive, and the spike times finite. Check both.")
-    sizes = [int((stop - start) / width + 1e-9) for start, stop in spans]
+    sizes = bin_counts(spans, width)
     if not 0 < sum(sizes) * len(trains) <= MOST_BINNED_VALUES:
         raise InputError(
             f"bins of {width:g} s give {sum(sizes):,} samples of {len(trains)} units, which is none or over"
@@ -98,6 +112,8 @@ def to_points(
         "segments": [[number * GAP, length] for number, length in enumerate(lengths)],
         "trials": population.trials,
         "channels": names[active].tolist(),
-        "dropped_channels": dict.fromkeys(names[~active].tolist(), "silent"),
+        "dropped_channels": population.dropped_units | dict.fromkeys(names[~active].tolist(), "silent"),
+        "onsets": population.onsets,
+        "notes": list(population.notes),
         "row_facts": population.row_facts,
     }

@@ -1,5 +1,6 @@
 """Resample, filter and z-score a recording, so that each time point is a sample. Nothing crosses a gap."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,10 +8,11 @@ import mne
 import numpy as np
 from scipy.signal import welch
 
-from dimflow.arrays import GAP, FloatArray, IntArray, slabs
-from dimflow.errors import InputError
+from dimflow.arrays import GAP, FloatArray, IntArray, clock, slabs
+from dimflow.errors import InputError, listed
+from dimflow.preprocess import sensors
 from dimflow.preprocess.channels import plain_name
-from dimflow.preprocess.recording_files import Signal
+from dimflow.preprocess.recording_files import RAILED, Signal, too_slow
 from dimflow.preprocess.spans import spans_of
 from dimflow.store import times_of
 
@@ -23,21 +25,29 @@ class Protocol(NamedTuple):
     band: list[float] | None
     notch: float | None
     reference: str | None
-    reject: float | None
+    reject: float | dict[str, float] | None
     narrow_band: list[float] | None
     zscore: bool
 
 
-def to_points(
-    signal: Signal, protocol: Protocol, scores: Path | None = None
-) -> tuple[FloatArray, dict[str, Any]]:
-    rate = protocol.resample or signal.rate
+class Filtered(NamedTuple):
+    # Samples x channels, not yet scaled.
+    points: FloatArray
+    segments: list[list[int]]
+    # The position of each segment's first sample among those of the signal.
+    starts: list[float]
+    rejected: int
+    occipital_alpha: float | None
+
+    def positions(self, signal: Signal, rate: float) -> FloatArray:
+        """Of every row, among the samples of the signal."""
+        return clock(times_of({"segments": self.segments}), self.starts, rate / signal.rate)
+
+
+def _long_enough(signal: Signal, protocol: Protocol, rate: float) -> list[tuple[int, int]]:
     for band in filter(None, [protocol.band, protocol.narrow_band]):
         if band[1] > signal.rate / 2 or band[1] >= rate / 2:
-            raise InputError(
-                f"it was sampled at {signal.rate:g} Hz, too low a rate for a band up to {band[1]:g} Hz. "
-                f"Set the top of 'band' below {min(rate, signal.rate) / 2:g}."
-            )
+            raise too_slow(min(rate, signal.rate), band[1])
     if protocol.notch and protocol.notch >= rate / 2 - 1:
         raise InputError(
             f"a notch at {protocol.notch:g} Hz is past half the rate of {rate:g} Hz. Remove 'notch'."
@@ -46,63 +56,101 @@ def to_points(
     spans = [(start, stop) for start, stop in signal.spans if stop - start >= shortest * signal.rate]
     if not spans:
         longest = max(stop - start for start, stop in signal.spans) / signal.rate
-        raise InputError(
-            f"its longest unbroken stretch is {longest:.3g} s, shorter than the filter's {shortest:.3g} s. "
-            "Use a longer recording, or raise the bottom of 'band'."
+        what, remedy = (
+            ("epoch", "If the epochs are filtered already, set 'band' to null")
+            if signal.trials
+            else ("unbroken stretch", "Use a longer recording, or raise the bottom of 'band'")
         )
+        raise InputError(
+            f"its longest {what} is {longest:.3g} s, shorter than the filter's {shortest:.3g} s. {remedy}."
+        )
+    return spans
 
-    pieces, segments, seconds, rejected, alpha, clock = [], [], [], 0, [], 0
-    for start, stop in spans:
+
+def filtered(signal: Signal, protocol: Protocol) -> Filtered:
+    rate, limits = protocol.resample or signal.rate, sensors.limits_of(protocol.reject, signal.types)
+    pieces, segments, starts, rejected, alpha, time = [], [], [], 0, [], 0
+    for start, stop in _long_enough(signal, protocol, rate):
         piece = _broadband(signal, slice(start, stop), rate, protocol)
         # Artefacts are judged on the whole band, so that every narrow band keeps the same samples.
-        keep = _below_amplitude(piece, rate, protocol.reject)
+        keep = sensors.below_limits(piece, round(REJECTION_SECONDS * rate), signal.types, limits)
         alpha += [(power, len(keep)) for power in _occipital_alpha(piece, signal.channels, rate)]
         if protocol.narrow_band:
             for channels in slabs(*piece.shape):
                 piece[channels] = _band_pass(piece[channels], rate, protocol.narrow_band)
         rejected += int((~keep).sum())
-        pieces += [piece[:, first:last] for first, last in spans_of(keep)]
-        segments += [[clock + first, last - first] for first, last in spans_of(keep)]
-        seconds.append(start / signal.rate + np.flatnonzero(keep) / rate)
-        clock += (len(keep) // GAP + 2) * GAP
+        for first, last in spans_of(keep):
+            pieces.append(piece[:, first:last])
+            segments.append([time + first, last - first])
+            starts.append(start + first * signal.rate / rate)
+        time += (len(keep) // GAP + 2) * GAP
     if not pieces:
-        raise InputError(f"every second exceeds {protocol.reject:g} uV peak to peak. Raise 'reject'.")
-
+        remedy = "Raise 'reject'" if signal.in_volts else "The file states no unit, so remove 'reject'"
+        raise InputError(f"every second exceeds {sensors.described(limits)} peak to peak. {remedy}.")
     points = np.empty((sum(length for _, length in segments), len(signal.channels)), np.float32)
     np.concatenate([piece.T for piece in pieces], out=points)
-    if protocol.zscore:
-        points -= points.mean(axis=0, dtype=np.float64)
-        points /= np.sqrt(np.einsum("ij,ij->j", points, points, dtype=np.float64) / len(points))
-    too_short = sum(stop - start for start, stop in set(signal.spans) - set(spans)) / signal.rate
-    return points, {
+    mean_alpha = float(np.average([a for a, _ in alpha], weights=[n for _, n in alpha])) if alpha else None
+    return Filtered(points, segments, starts, rejected, mean_alpha)
+
+
+def to_points(
+    signal: Signal, protocol: Protocol, scores: Path | None = None
+) -> tuple[FloatArray, dict[str, Any]]:
+    rate, made = protocol.resample or signal.rate, filtered(signal, protocol)
+    sensors.standardise(made.points, signal.types, protocol.zscore)
+    limits, times = sensors.limits_of(protocol.reject, signal.types), times_of({"segments": made.segments})
+    short = set(signal.spans) - set(_long_enough(signal, protocol, rate))
+    onsets = [signal.seconds_at(round(start)) + (start - round(start)) / signal.rate for start in made.starts]
+    unlimited = [kind for kind in dict.fromkeys(signal.types) if limits and kind not in limits]
+    return made.points, {
         "rate": rate,
         "recorded_rate": signal.rate,
-        "segments": segments,
+        "segments": made.segments,
+        "onsets": onsets,
+        "trials": signal.trials,
         "channels": [plain_name(name) for name in signal.channels],
+        "sensors": dict(Counter(signal.types)),
+        "scaled_by_type": not protocol.zscore and sensors.has_several_units(signal.types),
+        "projectors": signal.projectors,
         "intracranial": signal.intracranial,
         "dropped_channels": signal.dropped_channels,
         "unusable_channels": [
-            plain_name(name) for name, why in signal.dropped_channels.items() if why in ("flat", "marked bad")
+            plain_name(name)
+            for name, why in signal.dropped_channels.items()
+            if why in ("flat", "marked bad", RAILED)
         ],
-        "excluded_seconds": signal.excluded_seconds | {"too short to filter": too_short},
+        "unmatched": signal.unmatched
+        + [
+            f"'{kind}' in 'reject'"
+            for kind in (protocol.reject if isinstance(protocol.reject, dict) else ())
+            if kind not in limits
+        ],
+        "excluded_seconds": signal.excluded_seconds
+        | {"too short to filter": sum(stop - start for start, stop in short) / signal.rate},
         "breaks": signal.breaks,
-        "steps": _steps(np.concatenate(seconds), times_of({"segments": segments}), signal, scores),
-        "rejected_share": rejected / (rejected + len(points)),
-        "occipital_alpha": float(np.average([a for a, _ in alpha], weights=[n for _, n in alpha]))
-        if alpha
-        else None,
+        "steps": _steps(
+            made.positions(signal, rate) / signal.rate, clock(times, onsets, rate), times, signal, scores
+        ),
+        "limits": sensors.described(limits),
+        "rejected_share": made.rejected / (made.rejected + len(made.points)),
+        "rejected_seconds": made.rejected / rate,
+        "occipital_alpha": made.occipital_alpha,
+        "notes": signal.notes
+        + [f"'reject' sets no limit for the {listed(unlimited)} channels"] * bool(unlimited),
     }
 
 
-def _steps(seconds: FloatArray, times: IntArray, signal: Signal, scores: Path | None) -> dict[str, Any]:
+def _steps(
+    seconds: FloatArray, by_clock: FloatArray, times: IntArray, signal: Signal, scores: Path | None
+) -> dict[str, Any]:
     """The annotation and each score at every sample, kept only where they change. A score holds from its onset on."""
     values = {"annotation": np.full(len(seconds), "", object)}
     for onset, end, text in signal.annotations:
-        values["annotation"][slice(*np.searchsorted(seconds, [onset, end]))] = text
+        values["annotation"][slice(*np.searchsorted(seconds, [onset - 1e-9, end - 1e-9]))] = text
     if scores is not None:
         from dimflow.preprocess.matrices import read_scores
 
-        values |= read_scores(scores, seconds)
+        values |= read_scores(scores, by_clock)
     changes = {name: np.flatnonzero(np.append(True, own[1:] != own[:-1])) for name, own in values.items()}
     return {name: [times[at].tolist(), values[name][at].tolist()] for name, at in changes.items()}
 
@@ -131,17 +179,8 @@ def _broadband(signal: Signal, span: slice, rate: float, protocol: Protocol) -> 
         pieces.append((_band_pass(data, rate, protocol.band) if protocol.band else data).astype(np.float32))
     piece = np.concatenate(pieces)
     if protocol.reference == "average":
-        piece -= piece.mean(axis=0)
+        sensors.subtract_average(piece, signal.types)
     return piece
-
-
-def _below_amplitude(piece: FloatArray, rate: float, microvolts: float | None) -> np.ndarray:
-    if microvolts is None:
-        return np.ones(piece.shape[1], bool)
-    size = round(REJECTION_SECONDS * rate)
-    starts = np.arange(0, piece.shape[1], size)
-    ranges = np.maximum.reduceat(piece, starts, axis=1) - np.minimum.reduceat(piece, starts, axis=1)
-    return np.repeat(ranges.max(axis=0) <= microvolts * 1e-6, size)[: piece.shape[1]]
 
 
 def _occipital_alpha(piece: FloatArray, channels: list[str], rate: float) -> list[float]:
@@ -151,13 +190,3 @@ def _occipital_alpha(piece: FloatArray, channels: list[str], rate: float) -> lis
         return []
     frequencies, power = welch(piece[picks].astype(np.float64), rate, nperseg=round(2 * rate))
     return [float(power[:, (frequencies >= 8) & (frequencies <= 13)].sum() / power.sum())]
-
-
-def left_out(facts: dict[str, Any]) -> list[str]:
-    dropped = ", ".join(f"{name} ({reason})" for name, reason in facts["dropped_channels"].items())
-    spans = [
-        f"left out {seconds:.3g} s ({reason})"
-        for reason, seconds in facts["excluded_seconds"].items()
-        if seconds
-    ]
-    return [f"dropped {dropped}", *spans] if dropped else spans

@@ -1,150 +1,77 @@
-"""Read a table of numbers from delimited text or a workbook, as people save them."""
+"""Turn a table's text into numbers where it holds numbers, and keep its labels as they were typed."""
 
 import re
-import warnings
-from collections import Counter
-from itertools import islice
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from dimflow.arrays import require_within_limit
 from dimflow.errors import InputError
-from dimflow.preprocess.columns import names_a_label
-from dimflow.tables import read_text, split_rows
+from dimflow.tables.cells import NUMBER
+from dimflow.tables.header import names_a_grouping
+from dimflow.tables.read import FIRST_ROWS, Layout, TextTable, table_of
 
-SNIFFED_LINES = 200
-SEPARATORS = ("\t", ";", ",", "|", " ")
-NUMBER = re.compile(r"[+\-\u2212]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|nan|-?inf", re.IGNORECASE)
 COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 SUMMARY_ROW = re.compile(r"(grand |sub)?totals?|sum|mean|average", re.IGNORECASE)
-Rows = list[list[str]]
+MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none"]
+PLAIN_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)$"
+CHUNK_CELLS = 2**20
+# With more values than this, numbers that are spelt in two ways are measurements, not classes.
+MOST_CLASSES = 100
 
 
-def read_delimited(path: Path, decimal: str | None = None, needs_numbers: bool = True) -> pd.DataFrame:
-    """Indexed by line number. Columns are numbers where they can be, and text otherwise."""
-    lines = read_text(path, SNIFFED_LINES).splitlines()
-    separator = _separator(lines)
-    rows = list(islice(split_rows("\n".join(line.strip(" ") for line in lines), separator), SNIFFED_LINES))
-    first, names = _header(rows) if needs_numbers else _first_full_row(rows)
-    decimal = decimal or _decimal_mark(rows[first:], separator)
-    # A spare column catches any row that is too long, which pandas would otherwise cut or shift.
-    options = {
-        "skiprows": first,
-        "names": range(len(names) + 1),
-        "index_col": False,
-        "skip_blank_lines": False,
-    }
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.ParserWarning)
-            frame = pd.read_csv(
-                path,
-                sep=r"\s+" if separator == " " else separator,
-                encoding="utf-8-sig",
-                decimal=decimal,
-                skipinitialspace=True,
-                low_memory=False,
-                dtype={
-                    at: str for at, name in enumerate(names) if re.search("subject|participant", name.lower())
-                },
-                **options,
-            )
-    except (pd.errors.ParserError, UnicodeDecodeError) as error:
-        raise InputError(
-            f"it is not a regular table of UTF-8 text ({str(error).strip()}). Save it again."
-        ) from None
-    return _tidy(frame.set_axis(frame.index + first + 1), names, decimal)
-
-
-def read_workbook(path: Path, sheet: str) -> pd.DataFrame:
-    cells = pd.read_excel(path, sheet, header=None, dtype=object, engine="openpyxl")
-    first, names = _header(
-        [
-            ["" if pd.isna(cell) else str(cell).strip() for cell in row]
-            for row in cells.head(SNIFFED_LINES).to_numpy()
-        ]
+def sheet_table(path: Path, sheet: str, layout: Layout, numeric: bool) -> TextTable:
+    cells = pd.read_excel(path, sheet, header=None, dtype=object, engine="openpyxl", na_filter=False)
+    rows = ((line, list(map(str, row))) for line, row in enumerate(cells.to_numpy(), 1))
+    return table_of(
+        ((line, row) for line, row in rows if any(map(str.strip, row))), layout, (), numeric, FIRST_ROWS
     )
-    frame = cells.iloc[first:].reindex(columns=range(max(len(names) + 1, cells.shape[1]))).infer_objects()
-    return _tidy(frame.set_axis(frame.index + 1), names, ".")
 
 
-def _separator(lines: list[str]) -> str:
-    """The first that cuts most of the lines, so that decimal commas do not pass for separators."""
-    body = [line for line in lines if line.strip(" \t;,|") and not line.startswith("#")][-50:]
-    for separator in SEPARATORS:
-        if (
-            sum(len(row) > 1 for row in split_rows("\n".join(map(str.strip, body)), separator))
-            > len(body) / 2
-        ):
-            return separator
-    return ","
-
-
-def _header(rows: Rows) -> tuple[int, list[str]]:
-    """Where the numbers start, and the columns' names: their positions, if there is no header."""
-    extents = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in rows]
-    numbers = [
-        sum(bool(NUMBER.fullmatch(cell)) for cell in row) if row and not row[0].startswith("#") else 0
-        for row in rows
-    ]
-    if not any(numbers):
-        raise InputError("it holds no rows of numbers. Check that this is the right file.")
-    width = Counter(extent for extent, count in zip(extents, numbers, strict=True) if count).most_common(1)[
-        0
-    ][0]
-    usual = Counter(filter(None, numbers)).most_common(1)[0][0]
-    first = next(at for at, count in enumerate(numbers) if count > usual / 2 and extents[at] > width / 2)
-    # pandas writes 0, 1, 2, ... for a header, after an empty cell if there is an index.
-    cells = rows[first][: extents[first]]
-    numeric = [cell for cell in cells if NUMBER.fullmatch(cell)]
-    counting = len(numeric) > 1 and numeric in (
-        [str(at + start) for at in range(len(numeric))] for start in (0, 1)
+def typed_frame(
+    table: TextTable, decimal: str | None, labels_among: Callable[[list[str]], list[int]]
+) -> pd.DataFrame:
+    """Indexed by line number. `labels_among` gives the positions of the columns that are no measurements."""
+    width, start = len(table.names), list(islice(table.rows, FIRST_ROWS))
+    if not start:
+        raise InputError("it has a header but no rows. Check that this is the right file.")
+    labels, lines = set(labels_among(table.names)), list[int]()
+    measured = [at for at in range(width) if at not in labels][:200]
+    decimal = decimal or _decimal_mark(
+        [row[at].strip() for _, row in start for at in measured or range(min(width, 200))]
     )
-    text_above_numbers = len(numeric) < usual and names_a_label(cells[0])
-    above = [
-        at for at in range(first) if extents[at] > width / 2 and sum(map(bool, rows[at])) > width / 2 - 1
-    ]
-    if not above and (
-        counting
-        or text_above_numbers
-        or (
-            cells[0] == ""
-            and len(numeric) == width - 1
-            and rows[first + 1 :][:1]
-            and any(rows[first + 1][:1])
-        )
-    ):
-        return first + 1, _names(cells, width)
-    if not above:
-        return first, [str(at) for at in range(width)]
-    # The fullest row above the numbers is the header; a row of units may follow it.
-    header = max(above, key=lambda at: (extents[at] == width, sum(map(bool, rows[at])), -at))
-    return first, _names(rows[header][: extents[header]], width)
+    chunks = list(_chunks(chain(start, table.rows), width, lines))
+    columns = {}
+    for at, name in enumerate(table.names):
+        text = pa.chunked_array([chunk.slice(at * (rows := len(chunk) // width), rows) for chunk in chunks])
+        if name or pc.any(pc.not_equal(text, "")).as_py():
+            columns[at] = _column(text, name, decimal, at in labels, lines)
+    frame = pd.DataFrame(columns).set_axis([table.names[at] for at in columns], axis=1)
+    return frame.set_axis(pd.Index(lines, name="line"))
 
 
-def _first_full_row(rows: Rows) -> tuple[int, list[str]]:
-    """The header of a table that may be all text."""
-    filled = [sum(map(bool, row)) for row in rows]
-    if not any(filled):
-        raise InputError("it is empty. Check that this is the right file.")
-    header = next(at for at, cells in enumerate(filled) if cells > max(filled) / 2)
-    return header + 1, rows[header]
+def _chunks(rows: Iterator[Any], width: int, lines: list[int]) -> Iterator[Any]:
+    """Runs of rows, each as one array of text, column after column."""
+    while chunk := list(islice(rows, max(CHUNK_CELLS // width, 16))):
+        lines += [line for line, _ in chunk]
+        require_within_limit(len(lines) * width, "the table", "Use a subset of its rows.")
+        flat = pa.array([cells for _, cells in chunk], pa.list_(pa.large_string())).flatten()
+        yield pc.utf8_trim_whitespace(flat.take(np.arange(len(flat)).reshape(-1, width).T.ravel()))
 
 
-def _names(cells: list[str], width: int) -> list[str]:
-    """NumPy starts a header with '#', and R leaves out the name of the first column."""
-    cells = cells[1:] if cells[0] == "#" and len(cells) > width else [cells[0].removeprefix("# "), *cells[1:]]
-    return [""] * (width - len(cells)) + cells
-
-
-def _decimal_mark(body: Rows, separator: str) -> str:
-    cells = [cell for row in body for cell in row if NUMBER.fullmatch(cell)]
-    with_comma = [cell for cell in cells if "," in cell]
+def _decimal_mark(cells: list[str]) -> str:
+    with_comma = [cell for cell in cells if "," in cell and NUMBER.fullmatch(cell)]
     if any(
         cell.rfind(",") > cell.rfind(".") and not COULD_BE_THOUSANDS.fullmatch(cell) for cell in with_comma
     ):
         return ","
-    if with_comma and not any("." in cell for cell in cells):
+    if with_comma and not any("." in cell and NUMBER.fullmatch(cell) for cell in cells):
         raise InputError(
             f"'{with_comma[0]}' could have a decimal comma or a thousands separator. Set 'decimal' to ',' or"
             " '.'."
@@ -152,39 +79,56 @@ def _decimal_mark(body: Rows, separator: str) -> str:
     return "."
 
 
-def _tidy(frame: pd.DataFrame, names: list[str], decimal: str) -> pd.DataFrame:
-    for at in frame.columns[frame.dtypes.map(lambda kind: kind.kind == "O")]:
-        frame[at] = frame[at].astype("str").str.strip().replace("", None)
-    frame = frame.dropna(how="all").rename_axis("line")
-    if not pd.api.types.is_numeric_dtype(frame[0]):
-        frame = frame[~frame[0].str.startswith("#")]
-    if len(long := frame.index[frame.iloc[:, len(names) :].notna().any(axis=1)]):
-        raise InputError(f"line {long[0]} has more cells than the {len(names)} columns. Correct that line.")
-    columns = {
-        at: _numbers_or_text(frame[at], name, decimal)
-        for at, name in enumerate(names)
-        if name or frame[at].notna().any()
-    }
-    return pd.DataFrame(columns).set_axis([names[at] for at in columns], axis=1)
+def _numbers(text: Any, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """The values, with NaN for the missing; and which cells are neither numbers nor missing."""
+    if decimal == ".":
+        try:
+            return pc.cast(text, pa.float64()).to_numpy(), np.zeros(len(text), bool)
+        except pa.ArrowInvalid:
+            pass
+    thousands = rf"[{'.' if decimal == ',' else ','} '\x{{a0}}\x{{202f}}]"
+    plain = pc.replace_substring(text, "\u2212", "-")
+    grouped = pc.match_substring_regex(plain, rf"^[+-]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{decimal}]\d*)?$")
+    plain = pc.if_else(grouped, pc.replace_substring_regex(plain, thousands, ""), plain)
+    plain = pc.replace_substring(plain, decimal, ".")
+    is_number = pc.match_substring_regex(plain, PLAIN_NUMBER)
+    values = pc.cast(pc.if_else(is_number, plain, "nan"), pa.float64()).to_numpy()
+    return values, ~(is_number.to_numpy() | pc.is_in(pc.utf8_lower(text), pa.array(MISSING)).to_numpy())
 
 
-def _numbers_or_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
-    if column.dtype.kind != "O":
-        return column
-    if SUMMARY_ROW.fullmatch(str(column.iloc[-1])) and (column == column.iloc[-1]).sum() == 1:
-        raise InputError(
-            f"line {column.index[-1]} ('{column.iloc[-1]}') sums up the others, and is no sample. Remove it."
-        )
-    thousands = re.escape("." if decimal == "," else ",")
-    plain = column.str.replace("\u2212", "-").str.replace(
-        rf"(?<=\d)[{thousands}\s'\u00a0\u202f](?=\d{{3}}(?!\d))", "", regex=True
-    )
-    numbers = pd.to_numeric(plain.str.replace(decimal, "."), errors="coerce")
-    strays = column[numbers.isna() & column.notna()]
-    if names_a_label(name) and (len(strays) or column.str.match(r"0\d").any()):
-        return column
-    if 0 < len(strays) <= len(column) / 2:
-        raise InputError(
-            f"line {strays.index[0]}, column '{name}', has '{strays.iloc[0]}' among numbers. Correct it."
-        )
-    return column if len(strays) else numbers
+def _column(text: Any, name: str, decimal: str, is_label: bool, lines: list[int]) -> Any:
+    values, strays = _numbers(text, decimal)
+    numbers, last = np.count_nonzero(~np.isnan(values)), text[-1].as_py()
+    if strays[-1] and SUMMARY_ROW.fullmatch(last) and pc.sum(pc.equal(text, last)).as_py() == 1:
+        raise InputError(f"line {lines[-1]} ('{last}') sums up the others, and is no sample. Remove it.")
+    is_label = is_label or names_a_grouping(name)
+    if strays.any():
+        if not is_label and strays.sum() <= numbers:
+            raise InputError(
+                f"line {lines[strays.argmax()]}, column '{name}', has '{text[strays.argmax()]}' among numbers."
+                " Correct it, or list the column in 'labels'."
+            )
+        lowered = pc.utf8_lower(text)
+        if not is_label and set(pc.unique(lowered).to_pylist()) == {"true", "false"}:
+            return pc.equal(lowered, "true").to_numpy()
+    if strays.any() or (is_label and _spelling_matters(text, values, name)):
+        return pd.array(text.to_pylist(), "str")
+    if (
+        is_label
+        and numbers == len(values)
+        and np.all((values == np.round(values)) & (np.abs(values) < 2**53))
+    ):
+        return values.astype(np.int64)
+    return values
+
+
+def _spelling_matters(text: Any, values: np.ndarray, name: str) -> bool:
+    """As numbers, 007 would become 7, 1.10 would join 1.1, and NA would join None."""
+    spellings = pc.unique(text).to_pylist()
+    if any(re.fullmatch(r"0\d+|\d{16,}", spelling) for spelling in spellings):
+        return True
+    if len(spellings) > MOST_CLASSES and not 2 * len(spellings) < len(values):
+        return False
+    if names_a_grouping(name) and 2 * len(spellings) <= len(values):
+        return not all(re.fullmatch(r"-?\d+", spelling) for spelling in spellings)
+    return len(spellings) <= MOST_CLASSES and len(np.unique(values)) < len(spellings)

@@ -7,6 +7,7 @@ from dimflow.stats import wording
 
 # Beyond this many pairs, only those that differ are spelt out.
 PAIRS_IN_FULL = 3
+MOST_NOTES = 40
 
 
 def findings(results: Results) -> dict[str, list[str]]:
@@ -45,8 +46,11 @@ def _about(results: Results, name: str) -> Iterator[str]:
 
 
 def cautions(results: Results) -> Iterator[str]:
-    yield from results.provenance["notes"]
-    if results.estimates["n"].nunique() > 1:
+    notes = results.provenance["notes"]
+    yield from (note.removesuffix(".") + "." for note in notes[:MOST_NOTES])
+    if len(notes) > MOST_NOTES:
+        yield f"provenance.json has {len(notes) - MOST_NOTES:,} more such notes."
+    if results.estimates.groupby("dataset")["n"].max().nunique() > 1:
         yield (
             "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same"
             " 'samples'."
@@ -64,14 +68,15 @@ def cautions(results: Results) -> Iterator[str]:
                 for name, model in shares.index[shares >= 0.5]
             ]:
                 yield (
-                    "Only lower bounds, since they gain over 3% from half of the data to all of it:"
-                    f" {', '.join(rising)}."
+                    f"Still rising with n, by over 3% from half of the data to all of it: {', '.join(rising)}."
+                    " Either the dimension is higher than n points can resolve, or noise is being counted as"
+                    " dimensions. The 'scale' analysis helps to tell which."
                 )
                 break
     if biased := results.names(temporal="none", band=""):
         yield (
-            f"Neighbours in time bias the estimates of {', '.join(biased)}, which follow the published"
-            " protocol."
+            f"Neighbours in time may bias the estimates of {', '.join(biased)}, which are not corrected for"
+            " them."
         )
     if results.has("artefacts"):
         for name, rows in results.table("artefacts").dropna(subset="occipital_alpha").groupby("dataset"):

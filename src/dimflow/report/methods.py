@@ -1,13 +1,28 @@
-"""A methods paragraph, written from the settings and records of the run."""
+"""A methods paragraph. Each sentence comes from the records of jobs that ran, or from the tables that they made."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from dimflow.collect.results import Results
+from dimflow.errors import counted
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.stats.wording import extent
+from dimflow.store import LEFT_OUT
 from dimflow.study.datasets import SIGNALS
+
+Step = dict[str, Any]
+SENSORS = {
+    "eeg": "EEG",
+    "ecog": "ECoG",
+    "seeg": "sEEG",
+    "dbs": "DBS",
+    "mag": "magnetometer",
+    "grad": "gradiometer",
+}
+CUT_OUT = ("marked bad", "constant", "too short to filter")
 
 
 def listed(words: list[Any]) -> str:
@@ -16,48 +31,43 @@ def listed(words: list[Any]) -> str:
 
 
 def methods(results: Results, analyses: list[str]) -> str:
-    config = results.config
-    sentences = [
-        f"Intrinsic dimension was estimated with dimflow {results.provenance['versions']['dimflow']} by"
-        f" {listed([ESTIMATORS[name].described for name in results.estimators])}, from exact Euclidean"
-        f" neighbours at k = {listed(config['k_values'])}. Repeated points were counted once, and random"
-        f" choices used seed {config['seed']}."
-    ]
     # Datasets that were treated alike share a sentence.
     treated = defaultdict(list)
-    for name, dataset in config["datasets"].items():
+    for name, dataset in results.config["datasets"].items():
         treated[" ".join(_treatment(results, name, dataset))].append(results.title(name))
-    sentences += [f"In {listed(names)}, {text}" for text, names in treated.items()]
-    return " ".join([*sentences, *filter(None, analyses), *_statistics(results)])
+    sentences = [f"In {listed(names)}, {text}" for text, names in treated.items()]
+    return " ".join([_estimators(results), *sentences, *filter(None, analyses), *_statistics(results)])
 
 
-def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator[str]:
+def _estimators(results: Results) -> str:
+    rows, by_ks = results.estimates, defaultdict(list)
+    for name, own in rows.groupby("estimator", sort=False):
+        by_ks[tuple(k for k in own["k"].unique() if k)].append(ESTIMATORS[str(name)].described)
+    parts = [listed(names) + (f", at k = {listed(list(ks))}" if ks else "") for ks, names in by_ks.items()]
+    linear = {"pca", "participation_ratio", "lpca", "fishers"}
+    exact = " Nearest neighbours were found exactly." * (not linear.issuperset(rows["estimator"]))
+    return (
+        f"Intrinsic dimension was estimated with dimflow {results.provenance['versions']['dimflow']} by"
+        f" {'; and by '.join(parts)}.{exact} Repeated points were counted once, and any random choice used seed"
+        f" {results.config['seed']}."
+    )
+
+
+def _treatment(results: Results, name: str, dataset: Step) -> Iterator[str]:
     rows = results.estimates.query("dataset == @name and representation == 'raw'")
-    n, width = extent(rows["n"], 0), extent(rows["ambient_dim"], 0)
+    n, width, steps = extent(rows["n"], 0), extent(rows["ambient_dim"], 0), results.ran(name, "preprocess")
     if dataset["kind"] == "images":
-        size = dataset["raw_size"]
-        shape = (
-            "kept at their own size"
-            if size == "native"
-            else f"converted to grey and resized bilinearly to {size[0]} x {size[1]} pixels"
-        )
-        yield f"{n} distinct images were {shape} for the raw representation."
-        for model in (entry for entry in results.provenance["embeddings"] if entry["dataset"] == name):
-            details = [
-                f"revision {model['commit'][:7]}" if model["commit"] else "",
-                f"at {model['image_size']} px" if model["image_size"] else "",
-            ]
-            details.append("mixed float16" if model["float16"] else "float32")
-            which = "original" if dataset["model_input"] == "original" else "resized"
-            yield (
-                f"The {which} images were embedded with {model['source']}"
-                f" ({', '.join(filter(None, details))})."
-            )
+        yield from _images(results, name, dataset, n)
     elif dataset["kind"] == "recordings":
-        yield (
-            f"the usable brain channels ({width}) of {rows['item'].nunique()} recordings were"
-            f" {_steps(dataset)}; each time point was a sample."
-        )
+        yield from _recordings(steps, width, rows["item"].nunique())
+        bands = [
+            results.ran(view, "preprocess")[0]
+            for view in results.names(origin=name)
+            if results.datasets[view]["band"] and results.ran(view, "preprocess")
+        ]
+        if bands:
+            edges = listed(["{:g}-{:g} Hz".format(*step["narrow_band"]) for step in bands])
+            yield f"The analysis was repeated after a further band-pass at {edges}."
     elif dataset["kind"] == "audio":
         spacing = "consecutive values" if dataset["step"] == 1 else f"values, one in every {dataset['step']},"
         yield (
@@ -65,80 +75,145 @@ def _treatment(results: Results, name: str, dataset: dict[str, Any]) -> Iterator
             " outside digital silence, and z-scored."
         )
     elif dataset["kind"] == "population":
-        binned = f", counted in bins of {dataset['bin']:g} s" if dataset["bin"] else ""
+        [step] = steps
+        binned = f", counted in bins of {step['bin']:g} s" if step["bin"] else ""
         smoothed = (
-            f", smoothed within trials by a Gaussian of SD {dataset['smooth']:g}" if dataset["smooth"] else ""
+            f", smoothed{' within trials' * step['trials']} by a Gaussian of SD {step['smooth']:g}"
+            f" {'s' if step['rate'] else 'bins'}"
+            if step["smooth"]
+            else ""
         )
-        yield (
-            f"each time bin of {width} active units{binned}{smoothed}{', z-scored' * dataset['zscore']} was a"
-            " sample."
-        )
+        yield f"each time bin of {width} active units{binned}{smoothed}{', z-scored' * step['zscore']} was a sample."
     elif dataset["kind"] == "synthetic":
         noise = f", with Gaussian noise of SD {dataset['noise']:g}" if dataset["noise"] else ""
         shape = (
-            f"points in {width} coordinates"
-            if dataset["source"] not in SIGNALS
-            else f"z-scored windows of {width} values"
+            f"z-scored windows of {width} values"
+            if dataset["source"] in SIGNALS
+            else f"points in {width} coordinates"
         )
-        yield f"{n} {shape} were simulated{noise}" + (
-            f", in each of {dataset['draws']} draws." if dataset["draws"] > 1 else "."
-        )
+        draws = f", in each of {dataset['draws']} draws" * (dataset["draws"] > 1)
+        yield f"{dataset['samples']} {shape} were simulated{noise}{draws}."
+    elif dataset["metric"] == "precomputed":
+        yield f"{n} distinct points were given by their distances to one another."
     else:
-        yield f"{n} distinct {dataset['samples_axis']} of {width} values were the samples."
-    for view in results.names(origin=name, band="") if results.protocol(name) else ():
-        used = results.estimates.query("dataset == @view")
-        n, stride = extent(used["n"], 0), used["stride"].max()
-        if results.datasets[view]["temporal"] == "none":
-            yield f"With no correction for time, each series gave {n} samples" + (
-                f" at a stride of {stride}." if stride > 1 else "."
-            )
-        elif dataset["kind"] == "audio":
-            yield "In the corrected analysis, windows that overlap in time could not be neighbours."
-        else:
-            yield (
-                "To correct for neighbours in time, points within five autocorrelation times"
-                f" ({extent(used['theiler_window'], 0)} samples) could not be neighbours, and a common stride"
-                f" of {stride} left {n} samples in each series."
-            )
-    if dataset["metric"] != "euclidean":
-        yield (
-            "Each was normalised to unit length."
-            if dataset["metric"] == "cosine"
-            else "The values were precomputed distances."
-        )
-    if dataset["queries"] and (rows["queries"] < rows["n"]).any():
-        yield (
-            f"Local estimates were averaged over {dataset['queries']} random points, each searched against"
-            " all."
-        )
+        drawn = ", drawn at random," * bool(dataset["samples"] and not results.protocol(name))
+        yield f"{n} distinct {dataset['samples_axis']} of {width} values{drawn} were the samples."
+    if dataset["metric"] == "cosine":
+        yield "Each point was normalised to unit length."
+    views = results.names(origin=name, band="")
+    for view in views:
+        own = " ".join([*_in_time(results, view, dataset), *_screening(results, view)])
+        yield from [f"For {view}, {own[0].lower()}{own[1:]}" if len(views) > 1 else own] if own else []
+    if len(queried := rows[rows["queries"] < rows["n"]]):
+        names = [ESTIMATORS[one].title for one in queried["estimator"].unique()]
+        yield f"{listed(names)} used {extent(queried['queries'], 0)} random points, each searched against all."
 
 
-def _steps(dataset: dict[str, Any]) -> str:
-    steps = {
-        "duration": "cut to their first {:g} s",
-        "resample": "resampled to {:g} Hz",
+def _images(results: Results, name: str, dataset: Step, n: str) -> Iterator[str]:
+    size = results.ran(name, "preprocess")[0]["raw_size"]
+    shape = (
+        "kept at their own size"
+        if size == "native"
+        else f"converted to grey and resized bilinearly to {size[0]} x {size[1]} pixels"
+    )
+    yield f"{n} distinct images were {shape} for the raw representation."
+    for model in (entry for entry in results.provenance["embeddings"] if entry["dataset"] == name):
+        details = [
+            model["embedding"],
+            f"revision {model['commit'][:7]}" if model["commit"] else "",
+            f"at {model['image_size']} px" if model["image_size"] else "",
+            "mixed float16" if model["float16"] else "float32",
+        ]
+        which = "original" if dataset["model_input"] == "original" else "resized"
+        yield f"The {which} images were embedded with {model['source']} ({', '.join(filter(None, details))})."
+
+
+def _recordings(steps: list[Step], width: str, count: int) -> Iterator[str]:
+    def where(holds: list[Any], text: str) -> list[str]:
+        """A step that only some recordings took says so."""
+        return [text + " (where that applied)" * (not all(holds))] * any(holds)
+
+    first, types = steps[0], list(dict.fromkeys(kind for step in steps for kind in step["sensors"]))
+    done = [
+        *where(
+            ["beyond 'duration'" in step["excluded_seconds"] for step in steps],
+            f"cut to their first {first['duration'] or 0:g} s",
+        ),
+        *where(
+            [step["annotation"] for step in steps], "restricted to the annotated stretches of their condition"
+        ),
+        *where([step["projectors"] for step in steps], "projected with their stored projectors"),
+        *where(
+            [step["rate"] != step["recorded_rate"] for step in steps], f"resampled to {first['rate']:g} Hz"
+        ),
+    ]
+    wording = {
         "notch": "notch filtered at {:g} Hz and its harmonics",
         "band": "band-pass filtered at {0[0]:g}-{0[1]:g} Hz (MNE's zero-phase FIR)",
-        "reference": "referenced to their {}",
-        "reject": "cleared of each second above {:g} µV peak to peak",
+        "reference": "referenced to their average" + " within each type" * (len(types) > 1),
+        "limits": "cleared of each second above {} peak to peak",
         "zscore": "z-scored",
+        "scaled_by_type": "scaled so that each type's median channel had unit variance",
     }
-    return listed(
-        [text.format(dataset[key]) for key, text in steps.items() if dataset[key]] or ["used as recorded"]
+    done += [text.format(first[key]) for key, text in wording.items() if first[key]]
+    kinds = listed([SENSORS.get(kind, kind) for kind in types])
+    yield (
+        f"the usable brain channels ({width}; {kinds}) of {counted(count, 'recording')} were"
+        f" {listed(done or ['used as recorded'])}; each time point was a sample."
     )
+    if cut := [why for why in CUT_OUT if any(why in step["excluded_seconds"] for step in steps)]:
+        yield f"Stretches that were {listed(cut)} were left out."
+
+
+def _in_time(results: Results, view: str, dataset: Step) -> Iterator[str]:
+    if not results.protocol(view):
+        return
+    used, [plan] = results.estimates.query("dataset == @view"), results.ran(view, "plan")
+    windows, stride, n = used["theiler_window"], plan["stride"], extent(used["n"], 0)
+    corrected = results.datasets[view]["temporal"] == "auto"
+    if not corrected:
+        yield "No correction was made for neighbours in time."
+    elif dataset["kind"] == "audio":
+        yield "Windows that overlap in time could not be neighbours."
+    else:
+        yield (
+            "To correct for neighbours in time, points within five autocorrelation times"
+            f" ({extent(windows, 0)} samples) could not be neighbours."
+        )
+    if dataset["kind"] != "audio":
+        several = used["item"].nunique() > 1
+        thinned = f"One sample in every {stride} was kept, and " if stride > 1 else ""
+        drawn = (
+            f"a random subset of {n}" if plan["n"] < plan["length"] else f"the first {n}" if several else n
+        )
+        text = f"{thinned}{drawn} samples{' of each series' * several} were used."
+        yield text[0].upper() + text[1:]
+
+
+def _screening(results: Results, view: str) -> Iterator[str]:
+    if results.ran(view, "neighbors")[0]["screening"] != "drop":
+        return
+    found: pd.Series = results.left_out.query("dataset == @view")["reason"].value_counts()
+    if parts := [counted(found[reason], noun) for reason, noun in LEFT_OUT.items() if reason in found]:
+        yield f"Screening left out {listed(parts)}."
 
 
 def _statistics(results: Results) -> Iterator[str]:
-    if results.has("wilcoxon"):
+    if results.has("wilcoxon") and results.table("wilcoxon")["p"].notna().any():
         margin = 100 * results.config["statistics"]["equivalence_margin"]
+        rows = results.estimates[results.estimates["dataset"].isin(results.table("wilcoxon")["dataset"])]
+        repeats = rows.groupby(["dataset", "subject", "condition"])[["item", "session"]].nunique().max()
+        if repeats["item"] > 1:
+            repeated = "Sessions" if repeats["session"] > 1 else "Recordings"
+            yield f"{repeated} of one condition were averaged within subject."
         yield (
-            "Sessions were averaged within subject. Conditions were compared by two-sided Wilcoxon"
+            "Conditions were compared by two-sided Wilcoxon"
             f" signed-rank tests in the subjects who had both, at alpha = {results.alpha:g} after Bonferroni"
             " correction over the pairs of one dataset, estimator and k; Holm and Benjamini-Hochberg values"
             " are tabled too. Equivalence was tested by two one-sided signed-rank tests with a margin of"
             f" {margin:g}% of the pair's mean dimension."
         )
-    if results.has("reliability"):
+    if results.has("reliability") and results.table("reliability")["icc"].notna().any():
         yield "Test-retest reliability is the two-way, absolute-agreement ICC(2,1)."
     if results.has("spread"):
         yield (

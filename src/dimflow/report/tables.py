@@ -89,6 +89,12 @@ def result_tables(results: Results) -> Iterator[Table]:
             "Channels and stretches that preprocessing removed. In full: items.tsv.",
             shown,
         )
+    if len(points := results.left_out):
+        note = "Rows count from 0 in each item's points.npy. In full: left_out.tsv."
+        yield formatted("Points left out of the estimates", note, points.head(MOST_ROWS))
+    if len(files := results.inputs):
+        aside_first = files.sort_values("status", kind="stable").head(MOST_ROWS)
+        yield formatted("Files used and set aside", "In full: inputs.tsv.", aside_first)
 
 
 def section_table(results: Results, name: str) -> Table | None:

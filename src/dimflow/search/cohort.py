@@ -4,14 +4,16 @@ An estimate rises with n and with the number of channels, so anything else would
 """
 
 from collections import defaultdict
-from statistics import median
+from statistics import median, median_low
 from typing import Any
 
-from dimflow.errors import InputError
+from dimflow.errors import InputError, listed
 
 Facts = dict[str, Any]
 # A recording is named if it cuts the cohort's n below this share of the median recording's.
 SHORTENS_BELOW = 0.8
+# Recordings that need so many times the median stride do not set the cohort's, if they are at most this share of it.
+ODD_STRIDE, MOST_ODD = 4, 1 / 3
 FEWEST_SAMPLES = 3
 LEAST_SHARED_CHANNELS = 0.5
 
@@ -24,8 +26,11 @@ def plan_cohort(
     samples: int | None,
 ) -> Facts:
     """`series` holds each item's timescale record. Any k is checked later, so that a new one changes no plan."""
-    stride = stride or (max(facts["least_stride"] for facts in series.values()) if auto else 1)
-    kept = {item: facts["distinct_by_stride"].get(str(stride), 0) for item, facts in series.items()}
+    for entry in set.intersection(*(set(facts["unmatched"]) for facts in series.values())):
+        raise InputError(f"{entry} matches no channel. Correct it.")
+    stride, notes = _common_stride(series) if auto and not stride else (stride or 1, [])
+    counts = "screened_by_stride" if auto else "distinct_by_stride"
+    kept = {item: facts[counts].get(str(stride), 0) for item, facts in series.items()}
     windows = {item: facts["theiler_window"] if auto else 0 for item, facts in series.items()}
     shortest = min(kept, key=kept.__getitem__)
     leaves = f"{series[shortest]['name']} leaves {kept[shortest]} distinct samples"
@@ -38,7 +43,6 @@ def plan_cohort(
         raise InputError(
             f"{leaves}, fewer than the {samples} asked for. Lower 'samples', or list it under 'exclude'."
         )
-    notes = []
     if kept[shortest] < SHORTENS_BELOW * (usual := median(kept.values())):
         notes.append(
             f"{leaves}, so every recording is cut to that from a usual {usual:.0f}. List it under 'exclude'"
@@ -46,13 +50,42 @@ def plan_cohort(
         )
     columns = _shared_columns(series, subjects)
     if trimmed := sum(chosen is not None for chosen in columns.values()):
+        lost = {
+            name
+            for item, chosen in columns.items()
+            for at, name in enumerate(series[item]["channels"])
+            if chosen is not None and at not in chosen
+        }
         notes.append(
-            f"{trimmed} of {len(series)} recordings lose channels that those compared with them lack."
+            f"{trimmed} of {len(series)} recordings lose channels that those compared with them lack:"
+            f" {listed(sorted(lost), 40)}."
         )
     items = {item: {"theiler_window": windows[item], "columns": columns[item]} for item in series}
     # Any subset is drawn from the same length of each, or its points would lie closer in time in some.
     length = kept[shortest]
     return {"stride": stride, "length": length, "n": samples or length, "items": items, "notes": notes}
+
+
+def _common_stride(series: dict[str, Facts]) -> tuple[int, list[str]]:
+    """The largest that any needs, but for a few odd ones, which would thin all the others to little."""
+    needs = sorted((facts["least_stride"], facts["name"]) for facts in series.values())
+    usual = median_low(need for need, _ in needs)
+    odd = [(need, name) for need, name in needs if need > ODD_STRIDE * usual]
+    if len(odd) > MOST_ODD * len(needs):
+        odd = []
+    stride, notes = needs[len(needs) - len(odd) - 1][0], []
+    if odd:
+        notes.append(
+            f"{listed(f'{name} needs a stride of {need}' for need, name in odd)}, where the cohort takes {stride}."
+            " Such a recording is far slower than the rest, and may read too high. Look at it and list it under"
+            " 'exclude', or set 'stride' for all."
+        )
+    if stride > 2 * usual:
+        notes.append(
+            f"{listed(name for need, name in needs if need == stride)} set the cohort's stride to {stride}, where"
+            f" {usual} is usual. That lowers every n, and with it the estimates."
+        )
+    return stride, notes
 
 
 def _shared_columns(series: dict[str, Facts], subjects: dict[str, str]) -> dict[str, list[int] | None]:

@@ -25,6 +25,7 @@ MOST_NEIGHBORS = 500_000_000
 # Few queries at once have the same leaves near them. Many share the cost of converting a leaf.
 QUERY_BLOCK, UNCOPIED_QUERY_BLOCK = 512, 2048
 PAIR_BLOCK = 1024
+CHECKED_ON_CPU = 128
 PACK_VALUES = 2**20
 # Fewer unproven queries than this go straight to float64.
 WORTH_A_CLOSER_LOOK = 4
@@ -66,15 +67,9 @@ def nearest(
         )
     work = len(rows if queries is None else queries) * len(rows) * max(points.shape[1], 32)
     if (accelerator := engine_device(device, work, points.nbytes)) is not None:
-        from dimflow.search.on_device import nearest_on_device
-
-        distances, indices, left = nearest_on_device(points, rows, k, queries, times, window, accelerator)
-        if len(left):
-            again = left if queries is None else queries[left]
-            distances[left], indices[left] = nearest(
-                points, k, rows=rows, queries=again, times=times, window=window, threads=threads
-            )
-        return distances, indices
+        found = _on_device(points, rows, k, queries, times, window, threads, accelerator)
+        if found is not None:
+            return found
     with serial_blas():
         search = _Search(read_only(points), rows, k, queries, times, window, thread_count(threads))
         if queries is None and search.pairing_pays():
@@ -82,6 +77,42 @@ def nearest(
         else:
             search.by_boxes()
     return search.distances, search.indices
+
+
+def _on_device(
+    points: FloatArray,
+    rows: IntArray,
+    k: int,
+    queries: IntArray | None,
+    times: IntArray,
+    window: int,
+    threads: int | None,
+    device: Any,
+) -> tuple[FloatArray, IntArray] | None:
+    """One search on the CPU settles the rows that the device left unproven, and checks a sample of the others."""
+    from dimflow.devices import checked
+    from dimflow.search.on_device import nearest_on_device
+
+    def agrees(found: tuple[FloatArray, IntArray, IntArray]) -> bool:
+        distances, indices, left = found
+        again = np.union1d(left, np.linspace(0, len(distances) - 1, CHECKED_ON_CPU).astype(int))
+        asked, proven = again if queries is None else queries[again], ~np.isin(again, left)
+        right = nearest(points, k, rows=rows, queries=asked, times=times, window=window, threads=threads)
+        same = np.allclose(distances[again][proven], right[0][proven], rtol=1e-8, atol=0) and all(
+            # Copies of one point may come in either order.
+            np.array_equal(points[own], points[expected])
+            for own, expected in zip(indices[again][proven], right[1][proven], strict=True)
+        )
+        distances[again], indices[again] = right
+        return bool(same)
+
+    found = checked(
+        "the search",
+        device,
+        lambda size: nearest_on_device(points, rows, k, queries, times, window, device, size),
+        agrees,
+    )
+    return found and found[:2]
 
 
 def fewest_allowed(times: IntArray, window: int) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray, read_only, slabs, unit_scale
 from dimflow.compiled import kernel
+from dimflow.errors import InputError
 from dimflow.parallel import map_threaded
 from dimflow.search.distinct import signatures
 
@@ -17,6 +18,8 @@ SAMPLE = 512
 # Sketches repay their cost if they hold this share of the variance.
 SKETCH_FROM = 0.7
 FEW_POINTS = 2048
+# Beyond this ratio of sizes, the squares of the smaller distances underflow.
+WIDEST_RANGE = 1e120
 
 
 class Layout(NamedTuple):
@@ -48,15 +51,21 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     center = np.sort(few, axis=0)[len(few) // 2]
     keys, sizes = signatures(points, chosen)
     # No centred coordinate exceeds this. Where the data lies far from zero, the first bound is much too large.
+    spreads = np.abs(few / 2 - center / 2).max(axis=1)
+    if (usual := np.median(spreads)) and sizes.max() / WIDEST_RANGE > max(usual, np.abs(center).max()):
+        raise InputError(
+            f"row {chosen[sizes.argmax()]} holds a value of size {sizes.max():.3g}, beside which the distances"
+            " between other rows cannot be computed. Correct it, or drop that row."
+        )
     reach = sizes.max() + np.abs(center).max()
-    if reach > 1e3 * np.abs(few - center).max():
+    if reach / 2e3 > spreads.max():
         reach = max(np.abs(points[chosen[slab]] - center).max() for slab in slabs(n, d))
     scale = float(unit_scale(reach, points.dtype))
 
     # With only a few leaves in many dimensions, boxes would rule out less than they cost.
     projected, explained = np.zeros((n, 1)), 0.0
     if n > FEW_POINTS or d <= AXES:
-        axes, explained = _principal_axes((points[chosen[:: max(1, n // SAMPLE)]] - center) * scale)
+        axes, explained = principal_axes((points[chosen[:: max(1, n // SAMPLE)]] - center) * scale)
         axes *= scale
         projected = np.concatenate(
             map_threaded(lambda slab: (points[chosen[slab]] - center) @ axes, slabs(n, 8 * d), threads)
@@ -83,7 +92,7 @@ def arrange(points: FloatArray, chosen: IntArray, times: IntArray, threads: int)
     )
 
 
-def _principal_axes(sample: FloatArray) -> tuple[FloatArray, float]:
+def principal_axes(sample: FloatArray) -> tuple[FloatArray, float]:
     """Orthonormal axes near the leading principal ones (any would do for bounds), and their share of variance."""
     sample = sample - sample.mean(axis=0)
     basis = np.random.default_rng(0).standard_normal((sample.shape[1], min(sample.shape[1], AXES)))

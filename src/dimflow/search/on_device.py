@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from dimflow.arrays import FloatArray, IntArray, runs, unit_scale, window_bounds
-from dimflow.devices import tile_bytes, upload
+from dimflow.devices import upload
 from dimflow.search.distinct import signatures
 from dimflow.search.verify import TIE
 
@@ -32,9 +32,16 @@ def _tensor_cores(allowed: bool) -> Iterator[None]:
 
 class _Search:
     def __init__(
-        self, points: FloatArray, rows: IntArray, k: int, times: IntArray, window: int, device: torch.device
+        self,
+        points: FloatArray,
+        rows: IntArray,
+        k: int,
+        times: IntArray,
+        window: int,
+        device: torch.device,
+        tile_bytes: int,
     ) -> None:
-        self.host, self.rows, self.k, self.device = points, rows, k, device
+        self.host, self.rows, self.k, self.device, self.tile_bytes = points, rows, k, device, tile_bytes
         self.points = upload(points, device)
         self.points = self.points if len(rows) == len(points) else self.points[upload(rows, device)]
         self.centre = self.points[:: max(1, len(rows) // 256)].median(0).values
@@ -64,7 +71,7 @@ class _Search:
         del centred
 
         found = []
-        for tile in runs(len(queries), max(1, tile_bytes(self.device) // max(5 * padded, 20 * wanted * d))):
+        for tile in runs(len(queries), max(1, self.tile_bytes // max(5 * padded, 20 * wanted * d))):
             asked = queries[tile]
             with _tensor_cores(coarse):
                 scores = torch.addmm(norms, rounded[asked], rounded.T, alpha=-2)
@@ -131,9 +138,10 @@ def nearest_on_device(
     times: IntArray,
     window: int,
     device: torch.device,
+    tile_bytes: int,
 ) -> tuple[FloatArray, IntArray, IntArray]:
     """Distances, row indices, and which of the queries are left unproven."""
-    search = _Search(points, rows, k, times, window, device)
+    search = _Search(points, rows, k, times, window, device, tile_bytes)
     asked = torch.arange(len(rows), device=device) if queries is None else upload(queries, device)
     distances, positions, proven = search.settle(asked, coarse=True)
     if len(again := (~proven).nonzero()[:, 0]):

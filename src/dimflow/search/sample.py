@@ -6,13 +6,13 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray
+from dimflow.arrays import FloatArray, IntArray, clock
 from dimflow.errors import InputError
 from dimflow.neighborhoods import Neighborhoods
 from dimflow.search.distinct import distinct_rows, signatures
 from dimflow.search.exact import fewest_allowed, nearest
 from dimflow.search.precomputed import distinct_by_distance, nearest_in_matrix
-from dimflow.search.temporal import thin
+from dimflow.search.temporal import least_stride, theiler_window, thin
 from dimflow.seeds import generator, subset
 
 MOST_BLOCKS = 64
@@ -42,9 +42,13 @@ class Sample:
     seed: tuple[Any, ...] = (0,)
     threads: int | None = None
     device: Any = "cpu"
-    # What is known about the data: channels, rate, row_facts, duplicates, stride.
+    # What is known about the data: channels, rate, onsets, row_facts, duplicates, stride.
     facts: dict[str, Any] = field(default_factory=dict)
     searched: Neighborhoods | None = None
+    # The rows that screening took out, by reason.
+    left_out: dict[str, IntArray] = field(default_factory=dict)
+    # What the user should be told of how the data was taken.
+    notes: tuple[str, ...] = ()
 
     def random(self, purpose: str) -> np.random.Generator:
         return generator(*self.seed, purpose)
@@ -82,6 +86,45 @@ class Sample:
         queries = self.queries and max(1, round(self.queries * len(rows) / len(self.rows)))
         return replace(self, rows=np.sort(rows), queries=queries, searched=None)
 
+    def with_search(self, k: int) -> Self:
+        return replace(self, searched=self.neighbors(k))
+
+    def without(self, **found: IntArray) -> Self:
+        """Leave rows out, each for its reason. Only the queries that had one for a neighbour are searched again."""
+        gone = np.zeros(len(self.points), bool)
+        gone[np.concatenate([self.rows[:0], *found.values()])] = True
+        left_out = self.left_out | {
+            reason: np.union1d(self.left_out.get(reason, rows), rows) for reason, rows in found.items()
+        }
+        rest = replace(self, rows=self.rows[~gone[self.rows]], searched=None, left_out=left_out)
+        if (near := self.searched) is None:
+            return rest
+        k, kept = min(near.distances.shape[1], rest.most_neighbors), ~gone[near.queries]
+        queries, distances, indices = near.queries[kept], near.distances[kept, :k], near.indices[kept, :k]
+        if (stale := gone[indices].any(axis=1)).any():
+            distances[stale], indices[stale] = rest._nearest(k, np.searchsorted(rest.rows, queries[stale]))
+        near = near._replace(rows=rest.rows, queries=queries, distances=distances, indices=indices)
+        return replace(rest, searched=near)
+
+    @property
+    def gone(self) -> IntArray:
+        """Every row that screening left out."""
+        return np.unique(np.concatenate([self.rows[:0], *self.left_out.values()]))
+
+    @property
+    def patched(self) -> FloatArray:
+        """The points, with other rows copied over those left out: for work that needs an unbroken series."""
+        if not len(gone := self.gone):
+            return self.points
+        points = np.array(self.points)
+        points[gone] = points[np.resize(np.delete(np.arange(len(points)), gone), len(gone))]
+        return points
+
+    @property
+    def seconds(self) -> FloatArray:
+        """When each row of `points` was recorded; in rows, where the rate is unknown."""
+        return clock(self.times, self.facts.get("onsets"), self.facts.get("rate") or 1)
+
     def with_points(self, points: FloatArray) -> Self:
         """The same times in other coordinates, in which other rows may be repeats."""
         return replace(self, points=points, rows=self.rows[varying_rows(points[self.rows])], searched=None)
@@ -111,38 +154,41 @@ class Sample:
             self.rows[np.argsort(random.permutation(units.max() + 1)[units], kind="stable")[:n]]
         )
 
+    def timescale(self, stride: int | None) -> tuple[int, int]:
+        """The Theiler window, and the least stride unless one is given."""
+        self.require_coordinates()
+        window = theiler_window(self.patched, self.times)
+        return window, stride or least_stride(self.points, self.rows, self.times, window, self.threads)
+
     def thinned(self, stride: int, length: int | None = None) -> Self:
         return replace(self, rows=thin(self.rows, self.times, stride)[:length], searched=None)
 
     def neighbors(self, k: int) -> Neighborhoods:
         """At least k neighbours, or as many as the data allows. Estimators refuse a k beyond them."""
-        rows, times = self.rows, self.times[self.rows]
-        k = max(1, min(k, self.most_neighbors))
+        rows, k = self.rows, max(1, min(k, self.most_neighbors))
         if self.searched is not None and self.searched.distances.shape[1] >= k:
             return self.searched
         asked = None
-        if self.queries is not None and self.queries < len(rows):
+        if self.searched is not None and len(self.searched.queries) < len(rows):
+            # These have been screened, where others may not have been.
+            asked = np.searchsorted(rows, self.searched.queries)
+        elif self.queries is not None and self.queries < len(rows):
             ranked = np.arange(len(rows)) if self.order != "independent" else self.blocks().argsort()
             asked = np.sort(ranked[subset(len(rows), self.queries, self.random("queries"))])
-        if self.precomputed:
-            distances, indices = nearest_in_matrix(self.points, rows, k, asked, times, self.window)
-        else:
-            options: dict[str, Any] = {
-                "times": times,
-                "window": self.window,
-                "threads": self.threads,
-                "device": self.device,
-            }
-            distances, indices = nearest(self.points, k, rows=rows, queries=asked, **options)
-        queries = rows if asked is None else rows[asked]
         return Neighborhoods(
             self.points,
             rows,
-            queries,
-            distances,
-            indices,
+            rows if asked is None else rows[asked],
+            *self._nearest(k, asked),
             self.times,
             self.window,
             self.precomputed,
             self.device,
         )
+
+    def _nearest(self, k: int, asked: IntArray | None) -> tuple[FloatArray, IntArray]:
+        times = self.times[self.rows]
+        if self.precomputed:
+            return nearest_in_matrix(self.points, self.rows, k, asked, times, self.window)
+        options: dict[str, Any] = {"window": self.window, "threads": self.threads, "device": self.device}
+        return nearest(self.points, k, rows=self.rows, queries=asked, times=times, **options)

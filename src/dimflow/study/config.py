@@ -9,7 +9,13 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dimflow.download.catalog import SOURCES
 from dimflow.errors import InputError, located, suggestion
-from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, ESTIMATORS, checked_name
+from dimflow.estimators.catalog import (
+    DEFAULT_ESTIMATORS,
+    DEFAULT_K,
+    ESTIMATORS,
+    checked_name,
+    require_queried,
+)
 from dimflow.study.analyses import Analyses, Experiments
 from dimflow.study.datasets import Dataset, Images, of_its_kind
 from dimflow.study.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
@@ -99,6 +105,8 @@ class Config(Section):
             )
         self.headline_k = self.headline_k or min(self.k_values, key=lambda k: abs(k - USUAL_HEADLINE_K))
         for name, dataset in self.datasets.items():
+            with located(f"datasets.{name}"):
+                require_queried(self.estimators, dataset.queries)
             if (
                 dataset.samples is not None
                 and dataset.samples <= k
@@ -145,8 +153,18 @@ def parse_config(given: Mapping[str, Any]) -> Config:
     return validated(Config, dict(given))
 
 
-def refuse_repeated_keys(path: str | Path) -> None:
-    """Snakemake's loader keeps only the last of two, which would silently drop a dataset or a setting."""
+def _require_as_typed(path: str | Path, node: yaml.Node) -> None:
+    if isinstance(node, yaml.ScalarNode) and not node.tag.endswith((":str", ":merge", ":value")):
+        read = yaml.SafeLoader("").construct_object(node)
+        if str(read) != node.value:
+            raise InputError(
+                f"{path}, line {node.start_mark.line + 1}: YAML reads the name {node.value} as {read}. Put it in"
+                " quotes."
+            )
+
+
+def refuse_misread_keys(path: str | Path) -> None:
+    """Snakemake's loader keeps only the last of two keys, and reads 010 as 8 and 1.10 as 1.1."""
     try:
         pending = [yaml.compose(Path(path).read_bytes(), yaml.SafeLoader)]
     except yaml.YAMLError:
@@ -169,4 +187,7 @@ def refuse_repeated_keys(path: str | Path) -> None:
                     f"{path} has '{name}' on lines {lines[name]} and {line}. Remove or rename one."
                 )
             lines[name] = line
+            _require_as_typed(path, key)
+            if name == "study":
+                _require_as_typed(path, value)
             pending.append(value)

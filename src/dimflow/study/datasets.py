@@ -2,12 +2,24 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from dimflow.download.catalog import SOURCES
 from dimflow.errors import InputError, suggestion
+from dimflow.formats import BRAIN_TYPES, ELECTRODES, MEG
 from dimflow.study.analyses import ANALYSES, Analyses
-from dimflow.study.fields import AnyCase, Band, Count, Labels, Name, OneOrMore, Positive, Section, UserPath
+from dimflow.study.fields import (
+    AnyCase,
+    Band,
+    Count,
+    Labels,
+    Name,
+    OneOrMore,
+    Positive,
+    Section,
+    Separator,
+    UserPath,
+)
 
 # YAML's `null`, `off` and `no` are what people type for `none`.
 Temporal = Annotated[
@@ -18,6 +30,7 @@ Temporal = Annotated[
 MANIFOLDS = ("gaussian", "cube", "ball", "sphere", "torus", "swiss_roll")
 SIGNALS = ("gaussian_noise", "uniform_noise", "sine_waves")
 MOST_SYNTHETIC_VALUES = 10**9
+TABLE_KEYS = ("separator", "header", "decimal")
 
 
 class Dataset(Section):
@@ -29,6 +42,7 @@ class Dataset(Section):
     samples: Count | None = None
     queries: Count | None = None
     metric: Annotated[Literal["euclidean", "cosine"], AnyCase] = "euclidean"
+    screen: bool = True
     analyses: Analyses = {}
 
     @model_validator(mode="after")
@@ -67,10 +81,18 @@ class Images(Dataset):
     raw_size: Annotated[tuple[Count, Count] | Literal["native"], AnyCase] = (16, 32)
     model_input: Annotated[Literal["original", "raw"], AnyCase] = "original"
 
+    @model_validator(mode="after")
+    def _has_a_model_to_give_to(self) -> Self:
+        if self.model_input == "raw" and (not self.models or self.raw_size == "native"):
+            raise InputError("'model_input' does not apply without 'models' and a 'raw_size'. Remove it.")
+        return self
+
 
 class Series(Dataset):
-    """Anything whose rows may follow one another in time."""
+    """Anything whose rows may follow one another in time. Each such kind may also be given as a table."""
 
+    separator: Separator | None = None
+    header: StrictBool | Count | None = None
     temporal: Temporal = "auto"
     stride: Annotated[Count, Field(le=1000)] | None = None
 
@@ -88,9 +110,22 @@ class Simulation(Section):
         return self
 
 
+class Channels(Section):
+    types: Annotated[list[Annotated[str, AnyCase]] | None, OneOrMore] = None
+    include: Labels = []
+    exclude: Labels = []
+
+    @model_validator(mode="after")
+    def _types_are_of_the_brain(self) -> Self:
+        for kind in set(self.types or ()) - set(BRAIN_TYPES):
+            raise InputError(f"'{kind}' is no type of brain channel. {suggestion(kind, BRAIN_TYPES)}")
+        return self
+
+
 class Recordings(Series):
     built_in = ("simulated_eeg",)
 
+    channels: Channels | None = None
     subjects: Labels | None = None
     sessions: Labels | None = None
     tasks: Labels | None = None
@@ -101,7 +136,7 @@ class Recordings(Series):
     notch: Positive | None = None
     reference: Annotated[Literal["average"] | None, AnyCase] = None
     zscore: bool = True
-    reject: Positive | None = None
+    reject: Positive | dict[str, Positive] | None = None
     bands: dict[Name, Band] = {}
     simulation: Simulation | None = None
 
@@ -114,6 +149,8 @@ class Recordings(Series):
                 )
             if self.band and (low < self.band[0] or high > self.band[1]):
                 raise InputError(f"{low:g}-{high:g} Hz in 'bands' lies outside 'band'. Widen 'band'.")
+        for kind in self.reject.keys() - {*ELECTRODES, *MEG} if isinstance(self.reject, dict) else ():
+            raise InputError(f"'reject' takes no limit for '{kind}'. {suggestion(kind, [*ELECTRODES, *MEG])}")
         if self.simulation and self.source != "simulated_eeg":
             raise InputError("'simulation' applies only to source: simulated_eeg. Remove it.")
         return self
@@ -166,6 +203,9 @@ class Population(Series):
     smooth: Positive | None = None
     rate: Positive | None = None
     trial_length: Count | None = None
+    trials: str | None = None
+    samples_axis: Annotated[Literal["rows", "columns"] | None, AnyCase] = None
+    decimal: Literal[".", ","] | None = None
     zscore: bool = False
     covariates: UserPath | None = None
     units: Annotated[Count, Field(ge=4, le=4096)] = 128
@@ -173,7 +213,11 @@ class Population(Series):
 
     @model_validator(mode="after")
     def _every_setting_applies(self) -> Self:
-        idle = ["units", "rank"] if self.path else ["key", "bin", "rate", "trial_length"]
+        idle = (
+            ["units", "rank"]
+            if self.path
+            else ["key", "bin", "rate", "trial_length", "trials", "samples_axis", *TABLE_KEYS]
+        )
         for key in idle + ["rank"] * (not str(self.source).endswith("_network")):
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise InputError(f"'{key}' does not apply to {self.path or self.source}. Remove it.")

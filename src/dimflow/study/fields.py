@@ -45,6 +45,13 @@ def _label(value: Any) -> str:
     return value
 
 
+def _separator(value: str) -> str:
+    names = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+    if len(value := names.get(value.lower(), value)) != 1:
+        raise InputError(f"give one character, or tab or space, not '{value}'.")
+    return value
+
+
 def _band(edges: tuple[float, float]) -> tuple[float, float]:
     if edges[0] >= edges[1]:
         raise InputError("give the lower edge first, as in [1, 80].")
@@ -58,6 +65,7 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_n
 Name = Annotated[str, BeforeValidator(_name)]
 Labels = Annotated[list[Annotated[str, BeforeValidator(_label)]], OneOrMore]
 Band = Annotated[tuple[Positive, Positive], AfterValidator(_band)]
+Separator = Annotated[str, AfterValidator(_separator)]
 UserPath = Annotated[str, Field(min_length=1), AfterValidator(os.path.expanduser)]
 
 

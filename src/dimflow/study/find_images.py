@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from dimflow.download.catalog import RemoteFile
-from dimflow.errors import InputError
+from dimflow.errors import InputError, refuse_options
 from dimflow.folders import IMAGE_SUFFIXES, list_images
-from dimflow.formats import SPLIT_FILES
+from dimflow.formats import ARRAY_FILES, SPLIT_FILES
 from dimflow.study.datasets import Images
 from dimflow.study.items import Item, require_file
 
@@ -14,7 +14,14 @@ DEFAULT_SPLIT = "test"
 
 
 def find_images(dataset: Images, published: dict[str, RemoteFile]) -> list[Item]:
-    split = dataset.split or DEFAULT_SPLIT
+    split, where = dataset.split or DEFAULT_SPLIT, dataset.path or str(dataset.source)
+    is_folder = bool(dataset.path) and Path(where).is_dir()
+    if is_folder or not where.lower().endswith(ARRAY_FILES):
+        refuse_options(f"{where}, which is no file of arrays", key=dataset.key, labels=dataset.labels)
+    if not is_folder and where.lower().endswith((*ARRAY_FILES, *IMAGE_SUFFIXES)):
+        refuse_options(f"{where}, which has no splits", split=dataset.split)
+    if not is_folder or any(_of_split(list(map(str, Path(where).iterdir())), other) for other in SPLIT_FILES):
+        refuse_options(f"{where}, which is no folder of pictures", exclude=dataset.exclude)
     if dataset.source in Images.built_in:
         if dataset.split:
             raise InputError(f"{dataset.source} has no splits. Remove 'split'.")

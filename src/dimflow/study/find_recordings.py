@@ -1,66 +1,84 @@
 """List recordings from a table, a BIDS folder, a single file or a catalogued download."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path
 
+from dimflow.companions import files_of, names_on_disk
 from dimflow.download.catalog import RemoteFile
-from dimflow.errors import InputError
-from dimflow.formats import COMPANIONS, RECORDINGS
+from dimflow.errors import InputError, listed
+from dimflow.formats import ALSO_RECORDINGS, DELIMITED, RECORDINGS
+from dimflow.study.bids import one_copy_each, participant_notes, recordings_in, recordings_on_disk
 from dimflow.study.datasets import Recordings, Simulation
-from dimflow.study.items import Item, matches, named_uniquely, require_file, require_matches, select
-from dimflow.tables import read_table
+from dimflow.study.items import (
+    Item,
+    Remarks,
+    listing_rows,
+    matches,
+    named_uniquely,
+    refuse_layout,
+    require_file,
+    require_matches,
+    select,
+)
+from dimflow.tables.cells import suffix_of
 
-TABLES = (".tsv", ".csv", ".txt")
+COLUMNS = ("path", "subject", "condition", "session", "annotation", "scores", "line", "")
 NO_VALUE = ("", "n/a", "na", "nan")
 
 
-def find_recordings(dataset: Recordings, published: dict[str, RemoteFile], simulated: Path) -> list[Item]:
+def find_recordings(
+    dataset: Recordings, published: dict[str, RemoteFile], simulated: Path, remarks: Remarks
+) -> list[Item]:
+    path = Path(dataset.path or "")
+    is_table = suffix_of(path) in DELIMITED and path.suffix.lower() != ".dat"
+    is_bids = bool(dataset.path) and path.is_dir() and not path.name.lower().endswith(RECORDINGS)
+    if not is_table:
+        refuse_layout(dataset)
     if dataset.source == "simulated_eeg":
         items = _simulated(dataset.simulation or Simulation(), simulated)
     elif dataset.source == "eegmmidb":
         items = [
-            Item(Path(path).stem, (path,), Path(path).parent.name, "", published[path].condition)
-            for path in sorted(published)
+            Item(Path(name).stem, (name,), Path(name).parent.name, "", published[name].condition)
+            for name in sorted(published)
         ]
     elif dataset.path is None:
-        items = _bids(published, "")
-    elif (path := Path(dataset.path)).is_dir():
-        found = [
-            file.relative_to(path).as_posix() for file in (*path.glob("*.tsv"), *path.glob("sub-*/**/*.*"))
-        ]
-        items = _bids(found, f"{path}/")
-        if not items:
-            raise InputError(
-                f"{path} is not a BIDS folder: it has no sub-*/eeg or sub-*/ieeg recordings. "
-                "Give a table of path, subject and condition instead."
-            )
-    elif Path(require_file(path)).suffix.lower() in TABLES:
-        items = _table(path)
+        items = recordings_in(list(published), Path(), remarks)
+    elif is_bids:
+        items = recordings_on_disk(path, remarks)
+        remarks.notes += participant_notes(path, items)
+    elif is_table:
+        items = _table(Path(require_file(path)), dataset, remarks)
     else:
-        items = [Item(path.stem, with_companions(path), subject=path.stem)]
+        items = [Item(path.stem, files_of(path), subject=path.stem)]
 
     items = named_uniquely(items)
     require_matches(dataset.exclude, [name for item in items for name in (item.files[0], item.name)])
-    items = select(
+    chosen = select(
         items,
         subjects=("subject", dataset.subjects),
         sessions=("session", dataset.sessions),
         tasks=("condition", dataset.tasks),
     )
-    items = [
-        item
-        for item in items
-        if not any(matches(pattern, item.name, item.files[0]) for pattern in dataset.exclude)
+    # Of a catalogue, what was not selected is not even fetched.
+    items = remarks.keeping(
+        items if dataset.path else [], chosen, "not among 'subjects', 'sessions' and 'tasks'"
+    )
+    wanted = [
+        item for item in items if not any(matches(one, item.name, item.files[0]) for one in dataset.exclude)
     ]
+    items = remarks.keeping(items, wanted, "listed under 'exclude'")
+    if is_bids:
+        items = one_copy_each(items, dataset.channels.types if dataset.channels else None, remarks)
     if not items:
         raise InputError("no recording is left. Check 'subjects', 'sessions', 'tasks' and 'exclude'.")
-    for item in items if dataset.path else ():
-        main = Path(require_file(item.files[0]))
-        if not main.name.lower().endswith(RECORDINGS):
-            raise InputError(f"{main} is not a recording's main file. Give one of {', '.join(COMPANIONS)}.")
+    for main in (Path(item.files[0]) for item in (items if dataset.path else ())):
+        if not (main.is_dir() and main.name.lower().endswith(RECORDINGS)):
+            require_file(main)
+        if not main.name.lower().endswith((*RECORDINGS, *ALSO_RECORDINGS)):
+            raise InputError(
+                f"{main} is not a recording's main file. Give one that MNE reads, such as .edf, .vhdr, .set or .fif."
+            )
     return items
 
 
@@ -78,77 +96,25 @@ def _simulated(simulation: Simulation, folder: Path) -> list[Item]:
     ]
 
 
-def with_companions(main: Path) -> tuple[str, ...]:
-    beside = [main.with_suffix(suffix) for suffix in COMPANIONS.get(main.suffix.lower(), ())]
-    beside.append(main.with_name(f"{main.stem.rpartition('_')[0]}_channels.tsv"))
-    return (str(main), *(str(file) for file in beside if file.is_file()))
-
-
-def _table(path: Path) -> list[Item]:
-    items = []
+def _table(path: Path, dataset: Recordings, remarks: Remarks) -> list[Item]:
+    items, listing = [], cache(names_on_disk)
     lines: dict[tuple[Path, str], str] = {}
-    # Labels that differ only in letter case are one label, spelt as it first was.
-    spellings: dict[tuple[str, str], str] = {}
-    for row in read_table(path, ["path", "subject", "condition"]):
-        for column in ("path", "subject", "condition"):
-            if not row[column]:
-                raise InputError(
-                    f"{path}, line {row['line']}, has no {column}. Fill it in, or remove the line."
-                )
-        file = path.parent / Path(row["path"].replace("\\", "/")).expanduser()
-        annotation = row.get("annotation", "")
+    rows = listing_rows(path, ["path", "subject", "condition"], dataset, remarks)
+    for row in rows:
+        file, annotation = Path(row["path"]), row.get("annotation", "")
         if (key := (file.resolve(), annotation.lower())) in lines:
-            raise InputError(
-                f"{path} lists {row['path']} on lines {lines[key]} and {row['line']}. Remove one."
-            )
+            raise InputError(f"{path} lists {file.name} on lines {lines[key]} and {row['line']}. Remove one.")
         lines[key] = row["line"]
         subject, session, condition = (
-            spellings.setdefault((column, row.get(column, "").lower()), row.get(column, ""))
-            for column in ("subject", "session", "condition")
+            remarks.spelling(column, row.get(column, "")) for column in ("subject", "session", "condition")
         )
         item = Item(
-            f"{file.stem}_{annotation}", with_companions(file), subject, session, condition, annotation
+            f"{file.stem}_{annotation}", files_of(file, listing), subject, session, condition, annotation
         )
         if row.get("scores", "").lower() not in NO_VALUE:
             scores = require_file(path.parent / row["scores"])
             item = replace(item, files=(*item.files, scores), scores=scores)
         items.append(replace(item, session="") if session.lower() in NO_VALUE else item)
-    if not items:
-        raise InputError(f"{path} lists no recordings. Add a line for each under the header.")
-    return items
-
-
-def _entities(name: str) -> dict[str, str]:
-    return dict(re.findall(r"(?:^|_)([a-z]+)-([^_.]+)", name))
-
-
-def _bids(paths: Iterable[str], root: str) -> list[Item]:
-    """Names are parsed directly, since published trees often lack files that a full BIDS reader demands."""
-    present = set(paths)
-    sidecars = defaultdict(list)
-    for path in map(PurePosixPath, sorted(name for name in present if name.endswith("channels.tsv"))):
-        sidecars[str(path.parent)].append((_entities(path.name), str(path)))
-    items = []
-    for name in sorted(present):
-        found = re.fullmatch(r"(sub-.*/(?:eeg|ieeg|meg)/(sub-[^/]*)_(?:eeg|ieeg|meg))(\.\w+)", name)
-        if found and found[3].lower() in COMPANIONS:
-            entities = _entities(found[2])
-            files = [
-                name,
-                *(
-                    found[1] + suffix
-                    for suffix in COMPANIONS[found[3].lower()]
-                    if found[1] + suffix in present
-                ),
-            ]
-            # BIDS inheritance: the nearest channels.tsv whose entities all apply.
-            inherited = (
-                sidecar
-                for folder in PurePosixPath(name).parents
-                for needs, sidecar in sorted(sidecars[str(folder)], key=lambda entry: -len(entry[0]))
-                if needs.items() <= entities.items()
-            )
-            files += filter(None, [next(inherited, None)])
-            labels = (entities.get(key, "") for key in ("sub", "ses", "task"))
-            items.append(Item(found[2], tuple(root + file for file in files), *labels))
+    if unused := [name for name in rows[0] if name not in COLUMNS]:
+        remarks.notes.append(f"{path}: no statistic uses its columns {listed(unused)}")
     return items

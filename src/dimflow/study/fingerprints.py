@@ -2,7 +2,6 @@
 
 import ast
 import io
-import os
 import tokenize
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,9 +9,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from dimflow.folders import list_images
+from dimflow.study.checksums import checksum
 
 PACKAGE = Path(__file__).parent.parent
-HASHED_UP_TO_BYTES = 100_000
 
 
 def digest(text: str) -> str:
@@ -69,17 +68,11 @@ def _statements(parent: ast.AST) -> Iterator[ast.AST]:
 
 
 def files_hash(paths: Iterable[str]) -> str:
-    """Small files by content, so that a checkout changes nothing; all others by size and time."""
+    """By content, so that a checkout changes nothing and a swap is seen. Of a folder: its images, with their names."""
     marks: list[object] = []
-    for path in map(Path, paths):
-        if path.is_dir():
-            marks += [(name, _size_and_time(f"{path}/{name}")) for name in list_images(path, [])[0]]
+    for path in paths:
+        if Path(path).is_dir():
+            marks += [(name, checksum(f"{path}/{name}")) for name in list_images(Path(path), [])[0]]
         else:
-            stamp = _size_and_time(str(path))
-            marks.append(sha256(path.read_bytes()).hexdigest() if stamp[0] <= HASHED_UP_TO_BYTES else stamp)
+            marks.append(checksum(path))
     return digest(repr(marks))
-
-
-def _size_and_time(path: str) -> tuple[int, int]:
-    details = os.stat(path)  # noqa: PTH116  (Path is several times slower, over 100,000 images)
-    return details.st_size, int(details.st_mtime)

@@ -1,11 +1,13 @@
 """Which jobs a study has, and where each one writes."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dimflow.errors import listed
 from dimflow.estimators.catalog import ks_for
 from dimflow.study.config import parse_config
 from dimflow.study.datasets import Images
@@ -95,6 +97,24 @@ class Graph:
         for experiment, options in self.config.experiments.items():
             if options is not False:
                 yield "experiment", {"experiment": experiment}
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of the plan: files set aside, and settings that go unused."""
+        notes = []
+        for name, view in self.views.items():
+            reasons = defaultdict(list)
+            for file, reason in view.remarks.set_aside.items() if name == view.origin else ():
+                reasons[reason].append(file.rpartition("/")[2])
+            notes += [f"{name}: {note}" for note in view.remarks.notes if name == view.origin]
+            notes += [f"{name}: set aside {listed(files, 5)} ({reason})" for reason, files in reasons.items()]
+        ran = {where.get("analysis", rule) for rule, where in self.stored_jobs()}
+        idle = [
+            name for name, options in self.config.analyses.items() if options is not False and name not in ran
+        ]
+        return notes + [
+            f"the analysis '{name}' applies to none of the datasets, and did not run" for name in idle
+        ]
 
     def make_task(
         self,

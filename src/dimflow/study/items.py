@@ -1,12 +1,14 @@
 """The items of a dataset: each recording, class of sound or draw, or else the dataset as a whole."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path, PurePath
 
-from dimflow.errors import InputError, suggestion
+from dimflow.errors import InputError, refuse_options, suggestion
+from dimflow.study.datasets import Series
+from dimflow.tables.read import Layout, read_table
 
 WHOLE = "all"
 
@@ -23,6 +25,56 @@ class Item:
     annotation: str = ""
     # A table of behavioural scores by onset.
     scores: str = ""
+
+
+@dataclass
+class Remarks:
+    """What finding a dataset's items has to tell."""
+
+    # The reason for each file that is not used.
+    set_aside: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def spelling(self, column: str, label: str) -> str:
+        """Labels that differ only in letter case are one label, spelt as it first was."""
+        first = self._spellings.setdefault((column, label.lower()), label)
+        if first != label and (note := f"the {column} '{label}' was taken for '{first}'") not in self.notes:
+            self.notes.append(note)
+        return first
+
+    def keeping(self, items: list[Item], kept: list[Item], reason: str) -> list[Item]:
+        gone = set(items) - set(kept)
+        self.set_aside |= {item.files[0]: reason for item in items if item in gone}
+        return kept
+
+
+def listing_rows(path: Path, required: list[str], dataset: Series, remarks: Remarks) -> list[dict[str, str]]:
+    """The rows of a table that lists files, each with its `path` from the working directory."""
+    rows = []
+    for row in read_table(path, required, Layout(dataset.separator, dataset.header), remarks.notes):
+        file = path.parent / Path(row["path"].replace("\\", "/")).expanduser()
+        first = next(iter(row.values()))
+        if first.startswith("# ") or (row["path"].startswith("#") and not file.exists()):
+            remarks.notes.append(f"{path}: passed over, as a comment: line {row['line']}")
+            continue
+        for column in required:
+            if not row[column]:
+                raise InputError(
+                    f"{path}, line {row['line']}, has no {column}. Fill it in, or remove the line."
+                )
+        rows.append(row | {"path": str(file)})
+    if not rows:
+        raise InputError(f"{path} lists no files. Add a line for each under the header.")
+    return rows
+
+
+def refuse_layout(dataset: Series) -> None:
+    refuse_options(
+        f"{dataset.path or dataset.source}, which is no table",
+        separator=dataset.separator,
+        header=dataset.header,
+    )
 
 
 def named_uniquely(items: list[Item]) -> list[Item]:
@@ -77,7 +129,9 @@ def require_matches(patterns: list[str], names: list[str]) -> None:
             )
 
 
-def require_file(path: PurePath | str, place: str = "") -> str:
+def require_file(path: PurePath | str) -> str:
+    if Path(path).is_dir():
+        raise InputError(f"{path} is a folder. Give the file within it.")
     if not Path(path).is_file():
-        raise InputError(f"{path}{place} is missing. Correct the path, or put the file there.")
+        raise InputError(f"{path} is missing. Correct the path, or put the file there.")
     return str(path)

@@ -8,19 +8,29 @@ from typing import Any
 
 from dimflow.download.catalog import addresses
 from dimflow.errors import InputError
-from dimflow.estimators.catalog import ESTIMATORS, NEED_ONLY_DISTANCES, checked_name
+from dimflow.estimators.catalog import ESTIMATORS, NEED_ONLY_DISTANCES, ON_ALL_POINTS, checked_name
 from dimflow.study.analyses import ANALYSES, EXPERIMENTS
-from dimflow.study.datasets import Audio, Images, Recordings, Simulation
+from dimflow.study.datasets import TABLE_KEYS, Audio, Images, Recordings, Simulation
 from dimflow.study.fingerprints import digest, files_hash
 from dimflow.study.graph import NO_K, Graph, Task
-from dimflow.study.views import View, analysis_options, files_of_source
+from dimflow.study.views import View, analyses_of, analysis_options, files_of_source
 
 # The keys of each kind of dataset that its points depend on.
 PREPROCESS_KEYS = {
     "images": {"raw_size"},
-    "recordings": {"duration", "resample", "band", "notch", "reference", "zscore", "reject"},
+    "recordings": {
+        "duration",
+        "resample",
+        "band",
+        "notch",
+        "reference",
+        "zscore",
+        "reject",
+        "channels",
+        "screen",
+    },
     "audio": {"rate", "window", "step", "samples"},
-    "matrix": {"samples_axis", "key", "labels", "features", "decimal", "covariates", "rate"},
+    "matrix": {"samples_axis", "key", "labels", "features", "covariates", "rate", *TABLE_KEYS},
     "population": {
         "source",
         "key",
@@ -32,6 +42,9 @@ PREPROCESS_KEYS = {
         "covariates",
         "units",
         "rank",
+        "trials",
+        "samples_axis",
+        *TABLE_KEYS,
     },
     "synthetic": {"source", "samples", "dimension", "ambient_dim", "noise"},
 }
@@ -46,6 +59,8 @@ class Jobs(Graph):
         self._read_plan = cache(lambda path, _changed: json.loads(Path(path).read_bytes()))
         for name in {name for view in self.views.values() for name in view.representations[1:]}:
             source = self.config.models[name].source
+            if self._model_files(name) and self.config.models[name].revision:
+                raise InputError(f"models.{name}: 'revision' does not apply to a folder. Remove it.")
             if not self._model_files(name) and (
                 Path(source).exists() or source.startswith(("/", ".")) or source.count("/") > 1
             ):
@@ -150,7 +165,10 @@ class Jobs(Graph):
         return self._through_model("embed", dataset, representation, {})
 
     def layers(self, dataset: str, representation: str) -> Task:
-        options = analysis_options(self.config, self.views[dataset], "layers") | {"seed": self.config.seed}
+        view = self.views[dataset]
+        options = analysis_options(self.config, view, "layers") | {"seed": self.config.seed}
+        options |= view.dataset.model_dump(include={"metric", "queries", "screen"})
+        options["interval"] = "intervals" in analyses_of(self.config, view)
         settings = {"options": options, "labels": {"dataset": dataset, "representation": representation}}
         return self._through_model("layers", dataset, representation, settings, _estimator_modules(options))
 
@@ -190,7 +208,7 @@ class Jobs(Graph):
             "stride": stride,
             "name": _file_name(view, item),
         }
-        settings |= {"metric": view.dataset.metric, "series": True}
+        settings |= {"metric": view.dataset.metric, "series": True, "screen": view.dataset.screen}
         return self.make_task("timescale", _place(view, item), settings, [points])
 
     def plan(self, dataset: str) -> Task:
@@ -215,7 +233,7 @@ class Jobs(Graph):
         view = self.views[dataset]
         rule = "preprocess" if representation == "raw" else "embed"
         points = self.path(rule, dataset=view.owner, representation=representation, item=item)
-        settings = {
+        settings: dict[str, Any] = {
             "points": points,
             "k_max": self.config.k_max,
             "metric": view.dataset.metric,
@@ -227,12 +245,19 @@ class Jobs(Graph):
             "length": None,
             "theiler_window": 0,
             "columns": None,
+            "screening": view.screening,
+            # Where the bursts are listed, if they are left out.
+            "timescale": None,
         }
         if view.temporal:
             path = self.path("plan", dataset=dataset)
             plan = self._read_plan(path, Path(path).stat().st_mtime_ns)
             settings |= {key: plan[key] for key in ("stride", "length", "n")} | plan["items"][item]
-        return self.make_task("neighbors", _place(view, item), settings, [points])
+        if view.temporal == "auto" and view.dataset.screen:
+            settings["timescale"] = self.path("timescale", dataset=view.owner, item=item)
+        return self.make_task(
+            "neighbors", _place(view, item), settings, [points, *filter(None, [settings["timescale"]])]
+        )
 
     def index(self, dataset: str, representation: str) -> Task:
         """With this between them, n searches and m estimates make n + m links for Snakemake to follow, not n x m."""
@@ -274,6 +299,7 @@ class Jobs(Graph):
             "index": index,
             "module": module,
             "with_points": module not in NEED_ONLY_DISTANCES,
+            "queried": estimator not in ON_ALL_POINTS,
         }
         return self.make_task(
             "estimate",

@@ -92,7 +92,11 @@ class Demands:
 
     def placement(self, rule: str) -> dict[str, int | str]:
         """Only the jobs that run a model ask for a GPU. The others are too short to be worth its queue."""
-        cluster, on_gpu = self.jobs.config.cluster, rule in GPU_RULES and self.jobs.config.device != "cpu"
+        cluster, device = self.jobs.config.cluster, self.jobs.config.device
+        # A cluster may have no GPUs at all, so `auto` asks for one only where it is told of a partition for them.
+        on_gpu = rule in GPU_RULES and (
+            device == "cuda" or (device == "auto" and bool(cluster.gpu_partition))
+        )
         partition = (on_gpu and cluster.gpu_partition) or cluster.partition
         wanted: dict[str, Any] = {
             "slurm_account": cluster.account,

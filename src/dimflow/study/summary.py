@@ -14,7 +14,7 @@ from dimflow.study.graph import Task
 from dimflow.study.jobs import Jobs
 from dimflow.study.views import View
 
-COLLECTED = ("estimates.tsv", "items.tsv", "provenance.json")
+COLLECTED = ("estimates.tsv", "items.tsv", "inputs.tsv", "left_out.tsv", "provenance.json")
 
 
 class Summary:
@@ -43,6 +43,7 @@ class Summary:
             if rule != "neighbors"
         ]
         settings += [code_hash(self.jobs.scripts / "neighbors.py"), repr(self.portable_config)]
+        settings += [repr(view.remarks) for view in self.views]
         return f"{self.results}/.settings/{digest(''.join(settings))}"
 
     def discard_if_stale(self) -> None:

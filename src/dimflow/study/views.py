@@ -3,20 +3,21 @@
 `temporal: both` adds NAME_as_published, and `bands` adds NAME_BAND for each band.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from dimflow.download.catalog import SOURCES, RemoteFile, published_files
 from dimflow.errors import InputError, located
 from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.formats import SUITE2P
 from dimflow.study.analyses import ANALYSES
 from dimflow.study.config import Config
 from dimflow.study.datasets import Audio, Dataset, Images, Recordings, Series, Synthetic
 from dimflow.study.find_audio import find_audio
 from dimflow.study.find_images import find_images
 from dimflow.study.find_recordings import find_recordings
-from dimflow.study.items import Item, require_file
+from dimflow.study.items import Item, Remarks, require_file
 
 AS_PUBLISHED = "_as_published"
 
@@ -32,10 +33,18 @@ class View:
     # "auto" or "none" for a time series, else "".
     temporal: str = ""
     band: str = ""
+    remarks: Remarks = field(default_factory=Remarks)
 
     @property
     def representations(self) -> list[str]:
         return ["raw", *dict.fromkeys(getattr(self.dataset, "models", []))]
+
+    @property
+    def screening(self) -> str:
+        """What becomes of the few points that would decide an estimate. The paper's protocol keeps them."""
+        if not self.dataset.screen:
+            return "none"
+        return "warn" if (self.dataset.kind, self.temporal) == ("recordings", "none") else "drop"
 
     @property
     def downloaded(self) -> bool:
@@ -61,10 +70,12 @@ def expand(config: Config, results: Path) -> dict[str, View]:
     views: dict[str, View] = {}
     for name, dataset in config.datasets.items():
         with located(f"datasets.{name}"):
-            items = _find_items(
-                dataset, files_of_source(config, dataset.source), results / "simulated" / name
-            )
-            for view in _variants(View(name, name, name, dataset, {item.name: item for item in items})):
+            remarks, published = Remarks(), files_of_source(config, dataset.source)
+            items = {
+                item.name: item
+                for item in find_items(dataset, published, results / "simulated" / name, remarks)
+            }
+            for view in _variants(View(name, name, name, dataset, items, remarks=remarks)):
                 if view.name.lower() in map(str.lower, views):
                     raise InputError(
                         f"two datasets would both be named {view.name} in the results. Rename one."
@@ -73,22 +84,23 @@ def expand(config: Config, results: Path) -> dict[str, View]:
     return views
 
 
-def _find_items(dataset: Dataset, published: dict[str, RemoteFile], simulated: Path) -> list[Item]:
+def find_items(
+    dataset: Dataset, published: dict[str, RemoteFile], simulated: Path, remarks: Remarks
+) -> list[Item]:
     if isinstance(dataset, Images):
         return find_images(dataset, published)
     if isinstance(dataset, Recordings):
-        return find_recordings(dataset, published, simulated)
+        return find_recordings(dataset, published, simulated, remarks)
     if isinstance(dataset, Audio):
-        return find_audio(dataset, published)
+        return find_audio(dataset, published, remarks)
     if isinstance(dataset, Synthetic):
         return [Item(f"draw{draw}") for draw in range(1, dataset.draws + 1)]
     files = [dataset.path, getattr(dataset, "covariates", None)]
     if dataset.path and (folder := Path(dataset.path)).is_dir() and dataset.kind == "population":
         files[0] = str(folder / "F.npy")
-    if (main := Path(files[0] or "")).name == "F.npy":
-        files += [
-            str(main.with_name(name)) for name in ("Fneu.npy", "iscell.npy") if main.with_name(name).is_file()
-        ]
+    if (main := Path(files[0] or "")).name in SUITE2P and dataset.kind == "population":
+        beside = (main.parent / name for name in (SUITE2P[main.name], "iscell.npy"))
+        files += [str(file) for file in beside if file.is_file()]
     return [Item(files=tuple(map(require_file, filter(None, files))))]
 
 

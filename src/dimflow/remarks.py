@@ -1,0 +1,17 @@
+"""What a user is told of how one item was read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dimflow.errors import listed
+
+
+def remarks(facts: Mapping[str, Any]) -> list[str]:
+    """How the data was taken, what was dropped or left out, and then its notes."""
+    dropped = listed((f"{name} ({why})" for name, why in facts.get("dropped_channels", {}).items()), 40)
+    excluded = facts.get("excluded_seconds", {}) | {"over 'reject'": facts.get("rejected_seconds", 0)}
+    return [
+        *filter(None, [facts.get("taken"), dropped and f"dropped {dropped}"]),
+        *(f"left out {seconds:.3g} s ({why})" for why, seconds in excluded.items() if seconds),
+        *facts.get("notes", []),
+    ]

@@ -13,7 +13,9 @@ from dimflow.store import read_record, save_neighborhoods
 def main(job: Job) -> None:
     distinct = sample_of_points(job.settings, job.threads, bool(job["timescale"]))
     sample = distinct.without(**left_out_of(read_record(job["timescale"]))) if job["timescale"] else distinct
-    sample = sample.thinned(job["stride"], job["length"])
+    sample = replace(
+        sample.thinned(job["stride"], job["length"]), facts=sample.facts | {"stride": job["stride"]}
+    )
     if job["n"] not in (None, len(sample.rows)):
         sample = replace(sample.drawn(job["n"], sample.random("samples")), queries=job["queries"])
     sample = screened(sample, job["k_max"], job["screening"])

@@ -1,3 +1,4 @@
+import gzip
 import os
 import threading
 from functools import partial
@@ -69,10 +70,33 @@ class Publisher(SimpleHTTPRequestHandler):
             self.send_header("Content-Length", "100000")
             self.end_headers()
             self.wfile.write(b"the start")
+        elif fault in ("half", "gzip", "marked") or (not fault and "Range" in self.headers):
+            self.send_in_part(fault)
+        elif isinstance(fault, tuple):
+            self.send_response(fault[0])
+            self.send_header("Retry-After", fault[1])
+            self.end_headers()
+        elif fault == "no ranges":
+            super().do_GET()
         elif fault:
             self.send_error(fault)
         else:
             super().do_GET()
+
+    def send_in_part(self, fault):
+        """From where the client asks; 'half' breaks off, 'gzip' packs it anyway, and 'marked' only says so."""
+        whole = (self.server.folder / self.path[1:]).read_bytes()
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        body = gzip.compress(whole) if fault == "gzip" else whole[start:]
+        self.server.starts.append(start)
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", str(len(body)))
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(whole) - 1}/{len(whole)}")
+        if fault in ("gzip", "marked"):
+            self.send_header("Content-Encoding", "gzip")
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if fault == "half" else body)
 
     def log_message(self, *_):
         pass
@@ -83,7 +107,7 @@ def server(tmp_path):
     folder = tmp_path / "publisher"
     folder.mkdir()
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Publisher, directory=folder)) as running:
-        running.folder, running.requests, running.faults = folder, [], []
+        running.folder, running.requests, running.faults, running.starts = folder, [], [], []
         running.url = f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running

@@ -54,6 +54,20 @@ def write_edf(path, signals, rate=250, names=SCALP, annotations=None):
     return path
 
 
+def write_mixed_edf(path, signals, annotations=()):
+    """From a name, values, a rate and a unit for each channel."""
+    labelled = [
+        EdfSignal(values, rate, label=name, physical_dimension=unit) for name, values, rate, unit in signals
+    ]
+    Edf(labelled, annotations=annotations).write(path)
+    return path
+
+
+def cloud(seed, n=300, dimension=3, columns=10):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, dimension)) @ rng.normal(size=(dimension, columns))
+
+
 def write_cohort(folder, subjects, seconds=8):
     lines = ["path\tsubject\tcondition"]
     for subject in range(subjects):

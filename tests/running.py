@@ -1,5 +1,6 @@
 """Run the real workflow in a folder, and see which jobs it ran."""
 
+import json
 import os
 import subprocess
 import sys
@@ -64,6 +65,23 @@ class Study:
     def estimate(self, *arguments, **options):
         """Stop at estimates.tsv, for tests that need no figures."""
         return self.run(*arguments, "--", "results/s/estimates.tsv", **options)
+
+    def cells(self, *arguments, fails=False):
+        """Each dataset's first cell, for those that get so far."""
+        cell = f"raw/{self.config['estimators'][0]}/k{self.config['k_values'][0]}"
+        names = list(self.config["datasets"])
+        self.run(
+            "--keep-going",
+            *arguments,
+            "--",
+            *(f"results/s/estimates/{name}/{cell}.tsv" for name in names),
+            fails=fails,
+        )
+        made = [name for name in names if (self.results / f"estimates/{name}/{cell}.tsv").exists()]
+        return {name: self.table(f"estimates/{name}/{cell}") for name in made}
+
+    def record(self, dataset, item="*"):
+        return json.loads(next(self.results.glob(f"points/{dataset}/raw/{item}/record.json")).read_text())
 
     def table(self, name="estimates"):
         return pd.read_csv(self.results / f"{name}.tsv", sep="\t", dtype={"subject": str})

@@ -29,6 +29,14 @@ def test_silence_is_cut_and_reported(tmp_path, rng):
     np.testing.assert_allclose(points.std(axis=1), np.ones(500), rtol=1e-5)
 
 
+@pytest.mark.parametrize("suffix", ["ogg", "flac", "aiff"])
+def test_other_cut_formats(tmp_path, rng, suffix):
+    soundfile.write(path := tmp_path / f"a.{suffix}", rng.normal(size=100_000) / 10, 44100)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(ValueError, match="truncated|damaged"):
+        to_points([path], 44100, 200, 1, None, rng)
+
+
 def test_damaged_sound(tmp_path, rng):
     soundfile.write(path := tmp_path / "a.wav", tone(44100), 44100)
     for length, message in (50_000, "truncated"), (10, "damaged"):

@@ -7,7 +7,7 @@ from copy import deepcopy
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import write_cohort, write_idx
+from made_up import microvolts, write_cohort, write_edf, write_idx
 from running import ROOT, Study, by_rule
 
 pytestmark = pytest.mark.xdist_group("caching")
@@ -151,6 +151,32 @@ def test_a_file_swapped_for_an_older_one_is_seen(study):
     os.utime(study.folder / "images.gz", (0, 0))
     study.estimate()
     assert set(study.table().query("dataset == 'pictures'")["n"]) == {70}
+
+
+def test_swapped_recordings_of_one_size_and_time_are_seen(study):
+    low, high = (study.folder / f"s0_{name}.edf" for name in ("low", "high"))
+    for path in low, high:
+        write_edf(path, microvolts(0, 30, dimension=3 if path == low else 6))
+        os.utime(path, (0, 0))
+    study.estimate()
+    before = study.table().query("dataset == 'eeg'")["id"].to_numpy()
+    spare = low.rename(study.folder / "spare")
+    high.rename(low)
+    spare.rename(high)
+    study.estimate()
+    np.testing.assert_array_equal(study.table().query("dataset == 'eeg'")["id"], before[[1, 0, 3, 2]])
+
+
+def test_only_what_a_run_wrote_is_deleted(study):
+    mine = [study.results / name for name in ("figures/mine.svg", "figures/pca.png", "stats/claims.tsv")]
+    for path in mine:
+        path.write_text("a day's work")
+    del study.config["datasets"]["eeg"]
+    study.run("--touch")
+    assert (study.results / "report.html").exists()
+    study.run()
+    assert [path.read_text() for path in mine] == ["a day's work"] * 3
+    assert not (study.results / "stats/wilcoxon.tsv").exists()
 
 
 def test_a_single_cell_sees_that_its_matrix_became_a_time_series(study):

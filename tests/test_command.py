@@ -51,6 +51,8 @@ def test_a_recording_and_a_sound(tmp_path, rng):
         (["no.npy"], "no.npy is missing"),
         (["a.npy", "-k", "50"], "too few for k = 50"),
         (["a.pkl"], "pickles never are"),
+        (["a.npy", "--band", "1", "40"], "--band does not apply to matrix"),
+        (["a.npy", "--decimal", ","], "'decimal' does not apply to a file of arrays"),
     ],
 )
 def test_one_plain_message(tmp_path, rng, arguments, message):
@@ -60,6 +62,15 @@ def test_one_plain_message(tmp_path, rng, arguments, message):
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
+
+
+def test_an_array_of_images_and_a_home_that_cannot_be_written(tmp_path, rng):
+    np.savez(tmp_path / "a.npz", images=rng.integers(256, size=(40, 28, 28), dtype=np.uint8), y=np.arange(40))
+    assert "taking 40 images" in run(tmp_path, "estimate", "a.npz").stderr
+    run(tmp_path, "init")
+    environment = {key: value for key, value in os.environ.items() if key != "XDG_CACHE_HOME"}
+    homeless = environment | {"HOME": str(tmp_path / "a.npz")}
+    assert run(tmp_path, "run", "--dry-run", capture_output=True, env=homeless).returncode == 0
 
 
 def test_init_never_overwrites_and_help_imports_nothing_heavy(tmp_path):

@@ -5,7 +5,9 @@ import pytest
 from made_up import write_cohort
 from running import ROOT
 
+from dimflow.study.config import refuse_misread_keys
 from dimflow.study.jobs import Jobs
+from dimflow.study.resources import Demands
 
 SPHERE = {"kind": "synthetic", "source": "sphere", "dimension": 3}
 DIGITS = {"kind": "images", "source": "sklearn_digits"}
@@ -33,6 +35,11 @@ def jobs(dataset=SPHERE, **config):
             {"dataset": DIGITS | {"models": ["clip"]}},
             "datasets.mine: unknown model 'clip'. Define it under 'models'",
         ),
+        ({"dataset": DIGITS | {"key": "X"}}, "'key' does not apply"),
+        ({"dataset": DIGITS | {"exclude": "a.png"}}, "'exclude' does not apply"),
+        ({"dataset": DIGITS | {"model_input": "raw"}}, "'model_input' does not apply"),
+        ({"dataset": SPHERE | {"queries": 9}, "estimators": ["lpca"]}, "'queries' does not apply to lpca"),
+        ({"dataset": {"kind": "recordings", "source": "eegmmidb", "header": 2}}, "'header' does not apply"),
         ({"dataset": DIGITS | {"models": "m"}, "models": {"m": {"source": "./nowhere"}}}, "models.m:"),
         ({"dataset": {"kind": "recordings", "source": "ds004551", "subjects": [24]}}, "put 24 in quotes"),
         (
@@ -104,3 +111,16 @@ def test_a_repeated_key_is_refused_by_line(study):
     done = subprocess.run(command, cwd=study.folder, capture_output=True, text=True)
     assert done.returncode == 1
     assert "study.yaml has 'a' on lines 3 and 4" in done.stderr
+
+
+def test_a_name_that_yaml_would_change_is_refused(tmp_path):
+    (path := tmp_path / "a.yaml").write_text("datasets:\n  2024: {}\n  1.1: {}\n  1.10: {}\n")
+    with pytest.raises(ValueError, match="line 4: YAML reads the name 1.10 as 1.1"):
+        refuse_misread_keys(path)
+
+
+def test_auto_asks_for_a_gpu_only_where_there_is_a_partition_for_it():
+    def asks(**config):
+        return "gpu" in Demands(jobs(**config)).placement("embed")
+
+    assert (asks(), asks(cluster={"gpu_partition": "gpu"}), asks(device="cuda")) == (False, True, True)

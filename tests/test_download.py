@@ -1,5 +1,7 @@
 import hashlib
 import resource
+import time
+from email.utils import formatdate
 
 import numpy as np
 import pytest
@@ -30,7 +32,8 @@ def test_mirrors_and_retries_then_no_second_download(server, fetch):
     server.faults = [404, 503, "cut"]
     fetch("gone", "good")
     fetch("good")
-    assert server.requests == ["/gone", "/good", "/good", "/good"]
+    # What the cut one sent was not the file's start, so the fourth fails its checksum.
+    assert server.requests == ["/gone", *["/good"] * 4]
     assert fetch.left() == {"file": CONTENT}
 
 
@@ -47,6 +50,32 @@ def test_a_failure_leaves_nothing_and_says_what_to_do(server, fetch, name, fault
     with pytest.raises(ValueError, match=f"(?s){message}.*Run again to retry"):
         fetch(name)
     assert fetch.left() == {}
+
+
+def test_a_cut_download_goes_on_from_where_it_was_even_in_a_later_run(server, fetch):
+    server.faults = ["half", 404]
+    with pytest.raises(ValueError, match="HTTP 404"):
+        fetch("good")
+    server.faults = ["half"] * 5
+    fetch("good")
+    assert server.starts == [0, 7500, 11250, 13125, 14062, 14531, 14765]
+    assert fetch.left() == {"file": CONTENT}
+
+
+@pytest.mark.parametrize("faults", [["half", "no ranges"], ["gzip"], ["marked"]])
+def test_servers_that_ignore_what_is_asked(server, fetch, faults):
+    server.faults = list(faults)
+    fetch("good", size=len(CONTENT))
+    assert (fetch.left(), len(server.requests)) == ({"file": CONTENT}, len(faults))
+
+
+def test_retry_after(server, fetch, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(files.time, "sleep", pauses.append)
+    server.faults = [(429, "7"), (503, formatdate(time.time() + 60, usegmt=True)), (429, "86400")]
+    with pytest.raises(ValueError, match="a pause of 1440 minutes"):
+        fetch("good")
+    assert pauses == [0, 7, pytest.approx(60, abs=10)]
 
 
 def test_a_file_too_large_for_the_disk_is_not_started(server, fetch):

@@ -12,6 +12,7 @@ from sklearn.datasets import load_digits, load_sample_image
 
 import dimflow
 from dimflow.devices import torch_device
+from dimflow.embed.architectures import ARCHITECTURES
 from dimflow.embed.batches import embed_images
 from dimflow.embed.models import ImageModel
 from dimflow.preprocess.images import as_images
@@ -164,3 +165,60 @@ def test_float16_is_kept_only_where_it_matches(tiny_clip):
     model.network.visual_projection.weight.data *= 1e6
     assert np.isfinite(embed_images(model, images)).all()
     assert not model.half
+
+
+SMALL = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+SMALL |= {"image_size": 32, "patch_size": 8}
+STAGES = {"hidden_sizes": [8, 16], "depths": [1, 1], "num_stages": 2}
+TYPES = {
+    "deit": (SMALL, lambda output: output.last_hidden_state[:, 0]),
+    "vit_mae": (SMALL, lambda output: output.last_hidden_state[:, 0]),
+    "ijepa": (SMALL, lambda output: output.last_hidden_state.mean(1)),
+    "dinov2_with_registers": (SMALL, lambda output: output.pooler_output),
+    "siglip_vision_model": (SMALL, lambda output: output.pooler_output),
+    "convnext": (STAGES, lambda output: output.pooler_output),
+    "convnextv2": (STAGES, lambda output: output.pooler_output),
+    "swin": (
+        {"image_size": 32, "embed_dim": 8, "depths": [1, 1], "num_heads": [2, 2], "window_size": 4},
+        lambda output: output.pooler_output,
+    ),
+}
+
+
+def save_model(folder, model_type, settings):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(model_type, **settings)
+    # As published, DeiT has a classifier where its pooler would be.
+    make = transformers.DeiTForImageClassification if model_type == "deit" else transformers.AutoModel.from_config
+    (network := make(config).eval()).save_pretrained(folder)
+    transformers.ViTImageProcessorPil(size=32).save_pretrained(folder)
+    return network.base_model
+
+
+@pytest.mark.parametrize("model_type", TYPES)
+def test_each_accepted_type_equals_its_own_forward_pass(tmp_path, model_type):
+    assert {*TYPES, "clip_vision_model", "dinov2", "resnet", "vit"} == set(ARCHITECTURES)
+    network = save_model(tmp_path, model_type, TYPES[model_type][0])
+    network.config.mask_ratio = 0.0
+    assert_matches(tmp_path, None, photographs(30, 70), lambda pixels: TYPES[model_type][1](network(pixels)))
+    digits = (load_digits().images[:60] * 15).astype(np.uint8)
+    first, second = (dimflow.layer_dimensions(digits, tmp_path, k=10)["id"] for _ in range(2))
+    np.testing.assert_array_equal(first, second)
+
+
+def test_a_type_that_was_not_checked_is_refused(tmp_path):
+    save_model(tmp_path, "beit", SMALL)
+    with pytest.raises(ValueError, match="type 'beit' have not been checked"):
+        ImageModel(tmp_path, None, DEVICE)
+
+
+def test_layers_take_the_metric_and_queries(tiny_clip):
+    images, options = (load_digits().images[:300] * 15).astype(np.uint8), {"metric": "cosine", "queries": 50}
+    output = dimflow.layer_dimensions(
+        images, tiny_clip, k=10, untrained=False, interval=True, **options
+    ).iloc[-1]
+    points = embed_images(ImageModel(tiny_clip, None, DEVICE), images[..., None])
+    expected = dimflow.estimate(points, "mle", 10, interval=True, **options).iloc[0]
+    np.testing.assert_allclose(
+        *(row[["id", "ci_low"]].astype(float) for row in (output, expected)), rtol=1e-3
+    )

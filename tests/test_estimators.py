@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import skdim
 import torch
+from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.neighbors import NearestNeighbors
 
@@ -182,3 +183,29 @@ def test_tle_equals_its_definition_where_digits_cancel(rng, device, data):
     np.testing.assert_allclose(
         ids(points, estimators="tle", k=ks, device=device, screen=False), expected, rtol=1e-5
     )
+
+
+def test_squared_distances_are_not_taken_for_distances(cloud):
+    with pytest.raises(ValueError, match="squared distances, as 1 - cosine is"):
+        ids(squareform(pdist(cloud, "cosine")), metric="precomputed")
+    with pytest.warns(UserWarning, match="if these are 1 - cosine"):
+        ids(
+            squareform(pdist(np.random.default_rng(0).normal(size=(300, 400)), "cosine")),
+            metric="precomputed",
+        )
+    assert 4 < ids(squareform(pdist(cloud, "cityblock")), metric="precomputed")[0] < 6
+
+
+def test_forms_of_input_that_hide_something(cloud):
+    assert dimflow.estimate(cloud[:64], "mle")["k"].tolist() == [10, 20, 30, 40, 50, 60]
+    np.testing.assert_array_equal(ids(pd.DataFrame({"embedding": cloud.tolist()})), ids(cloud))
+    with pytest.raises(ValueError, match="masked values"):
+        dimflow.estimate(np.ma.masked_greater(cloud.reshape(6, 100, 12), 1), trials=True)
+    with pytest.raises(ValueError, match="over the limit"):
+        dimflow.estimate(sparse.eye(100_000))
+
+
+def test_queries_are_reported_only_where_they_apply(cloud):
+    assert dimflow.estimate(cloud, ["mle", "pca"], 10, queries=50)["queries"].tolist() == [50, 600]
+    with pytest.raises(ValueError, match="'queries' does not apply to pca"):
+        dimflow.estimate(cloud, "pca", queries=50)

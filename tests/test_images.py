@@ -120,3 +120,19 @@ def test_a_folder_of_any_modes_and_sizes(tmp_path, rng):
 def test_normalised_floats_are_refused(rng):
     with pytest.raises(ValueError, match="without any model's normalisation"):
         as_images(rng.normal(size=(3, 8, 8)))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "low", "high"), [("u2", 0, 4095), ("u2", 30000, 30450), ("i4", -900, 900), ("f4", 0, 255)]
+)
+def test_deep_pictures_and_pages_share_one_scale(tmp_path, rng, dtype, low, high):
+    grey = rng.integers(256, size=(6, 30, 30)) // np.array([1, 1, 1, 2, 4, 300])[:, None, None]
+    first, *others = (
+        Image.fromarray(page) for page in np.rint(low + grey * (high - low) / 255).astype(dtype)
+    )
+    first.save(tmp_path / "stack.tif", save_all=True, append_images=others[:3])
+    for at, picture in enumerate(others[3:]):
+        picture.save(tmp_path / f"then{at}.tif")
+    images, _, _, notes = read_images([tmp_path], None, "test", None, None, [])
+    np.testing.assert_allclose(pixels(images, "native"), grey.reshape(6, -1), atol=1)
+    assert "3 files gave 6 images" in notes[-1]

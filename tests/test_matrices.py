@@ -3,10 +3,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.torch import save_file
 from scipy.io import savemat
 
 from dimflow.preprocess.matrices import read_covariates, read_matrix
+from dimflow.tables.read import Layout
 
 VALUES = np.round(np.random.default_rng(0).normal(size=(30, 4)) * [1, 10, 1000, 0.1], 4)
 FRAME = pd.DataFrame(VALUES, columns=["alpha", "beta", "gamma", "delta"])
@@ -50,6 +53,39 @@ SAVED = {
         "Study of 2020,,,\n,,,\n" + FRAME.to_csv(index=False).replace("\n", "\n\n", 5) + ",,,\n"
     ),
     "thousands.tsv": text(FRAME.map("{:,.4f}".format).to_csv(sep="\t", index=False)),
+    "a.csv.gz": LABELLED.to_csv,
+    "a.dat": lambda path: np.savetxt(path, VALUES),
+    "remark.txt": lambda path: np.savetxt(path, VALUES, header="made by run 12 of 20", footer="the end"),
+    "same_width_remark.txt": lambda path: np.savetxt(path, VALUES, header="made by run 12"),
+    "years.csv": FRAME.set_axis([1990, 2000, 2005, 2020], axis=1)
+    .rename("c{}".format)
+    .rename_axis("country")
+    .to_csv,
+    "wavelengths.csv": text(FRAME.set_axis([400.5, 401, 401.5, 402], axis=1).to_csv(index=False)),
+    "hashes.csv": text(FRAME.rename("#{:06x}".format).rename_axis("colour").to_csv()),
+    "hashes_bare.csv": text(FRAME.rename("#a{}".format).to_csv(header=False)),
+    "stray_quotes.tsv": text(
+        FRAME.assign(note=["x"] * 3 + ["OPEN"] + ["x"] * 20 + ["SHUT"] + ["x"] * 5)
+        .to_csv(sep="\t", index=False)
+        .replace("OPEN", '"a')
+        .replace("SHUT", 'b"')
+    ),
+    "notes_over_lines.csv": FRAME.assign(note='one,\n\n"two"').to_csv,
+    "wrapped_header.csv": text(FRAME.rename(columns={"beta": "beta\n(kg)"}).to_csv(index=False)),
+    "joined_exports.csv": text(FRAME[:9].to_csv(index=False) + FRAME[9:].to_csv(index=False)),
+    "measures.csv": text(
+        FRAME.set_axis(["time_in_hospital", "body mass index", "NO", "run"], axis=1).to_csv(index=False)
+    ),
+    "identifiers.csv": text(
+        FRAME.assign(userId=np.arange(30) * 7 % 11, y=[0, 1, 2] * 10).to_csv(index=False)
+    ),
+    "metadata.parquet": pd.DataFrame(
+        {
+            "embedding": list(VALUES),
+            "views": VALUES[:, 2] * 9,
+            "tokens": [list(range(at)) for at in range(30)],
+        }
+    ).to_parquet,
     "shuffled_ids.csv": text(
         FRAME.assign(code=np.random.default_rng(0).permutation(30) + 101).to_csv(index=False)
     ),
@@ -127,3 +163,58 @@ def test_covariates_by_trial(tmp_path):
     assert read_covariates(path, [2, 1])[0] == {"choice": ["left", "left", "right"], "speed": [1.5, 1.5, 2]}
     with pytest.raises(ValueError, match="2 rows for 5 samples"):
         read_covariates(path, [5])
+
+
+@given(
+    st.sampled_from([",", ";", "\t", "|"]),
+    st.sampled_from(["", "A study\n\n", "# made by run 12\n"]),
+    st.lists(
+        st.sampled_from(["NA", "None", "1.1", "1.10", "#7", "007", "a, b", '5" disk', "1e3"]),
+        min_size=3,
+        unique=True,
+    ),
+    st.booleans(),
+)
+def test_labels_come_back_as_typed(tmp_path_factory, separator, title, labels, label_first):
+    frame = FRAME.assign(label=(typed := np.resize(labels, 30).tolist()))
+    frame = frame[["label", *FRAME]] if label_first else frame
+    path = tmp_path_factory.mktemp("labels") / "a.csv"
+    path.write_text(title + frame.to_csv(sep=separator, index=False))
+    table = read_matrix(path)
+    np.testing.assert_array_equal(table.points, VALUES)
+    assert table.row_facts["label"] == typed
+
+
+def test_what_is_passed_over_or_doubtful_is_said(tmp_path):
+    lines = FRAME.assign(zip=np.arange(30) * 37 % 20).to_csv(index=False).splitlines()
+    (path := tmp_path / "a.csv").write_text("\n".join(["A title", *lines[:5], "#" + lines[5], *lines[6:]]))
+    notes = " ".join(read_matrix(path).notes)
+    for part in "above the table: line 1", "as comments: line 7", "only whole numbers: 'zip'":
+        assert part in notes
+
+
+def test_separator_and_header_overrule_detection(tmp_path):
+    np.savetxt(path := tmp_path / "a.out", np.vstack([[5.5, 2, 9, 1], VALUES]), delimiter=":")
+    np.testing.assert_array_equal(read_matrix(path, layout=Layout(":", 1)).points, VALUES)
+    np.savetxt(path := tmp_path / "a.csv", np.vstack([np.arange(4), VALUES]), "%g", ",")
+    assert len(read_matrix(path, layout=Layout(header=False)).points) == 31
+
+
+def test_a_very_wide_table(tmp_path, rng):
+    pd.DataFrame(values := rng.normal(size=(12, 7000))).add_prefix("gene").to_csv(path := tmp_path / "a.csv")
+    np.testing.assert_array_equal(read_matrix(path).points, values)
+
+
+def test_columns_of_lists_and_of_images(tmp_path):
+    frame = pd.DataFrame({"one": list(VALUES), "two": list(VALUES[:, :2]), "size": VALUES[:, 0]})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    np.testing.assert_array_equal(read_matrix(path, key=["two"]).points, VALUES[:, :2])
+    refused = {
+        "several columns hold lists: one, two": frame,
+        "differ in length": FRAME.assign(tokens=[[0.5] * (at + 1) for at in range(30)]),
+        "holds images": FRAME.assign(image=[{"bytes": b"x", "path": "a.png"}] * 30),
+    }
+    for message, faulty in refused.items():
+        faulty.to_parquet(path)
+        with pytest.raises(ValueError, match=message):
+            read_matrix(path)

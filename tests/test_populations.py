@@ -1,9 +1,13 @@
+import warnings
 from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
 import pynwb
 import pytest
+from pynwb.testing.mock.file import mock_NWBFile
+from pynwb.testing.mock.ophys import mock_PlaneSegmentation
+from scipy.io import savemat
 from scipy.signal import lfilter
 
 import dimflow
@@ -173,3 +177,63 @@ def test_v1_and_v2(shared):
     )
     assert table["n"].nunique() == 1
     assert table["noise_dominated"].all()
+
+
+@pytest.mark.parametrize("clock", ["each trial's", "the session's"])
+def test_trials_of_unequal_length_are_not_padded(tmp_path, rng, clock):
+    rows = [
+        (f"u{rng.integers(5)}", time + 20 * trial * (clock == "the session's"), trial, "ab"[trial % 2])
+        for trial, seconds in enumerate([4, 1, 2.5])
+        for time in np.linspace(0, seconds + 0.01, 400)
+    ]
+    pd.DataFrame(rows, columns=["unit_id", "times", "trial_id", "side"]).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    found = read(tmp_path / "a.csv", width=0.1)
+    assert list(map(len, found.pieces)) == [40, 10, 25]
+    assert found.row_facts["side"] == ["a"] * 40 + ["b"] * 10 + ["a"] * 25
+
+
+def test_nwb_time_that_was_not_observed_is_not_silence(tmp_path):
+    file = pynwb.NWBFile("simulated", "id", datetime(2020, 1, 1, tzinfo=UTC))
+    times = np.r_[0:10:0.01, 50:60.005:0.01]
+    for watched in [[0.0, 10], [50, 61]], [[0.0, 10], [50, 61]], [[0.0, 3]]:
+        file.add_unit(spike_times=times, obs_intervals=watched)
+    file.add_invalid_time_interval(52.0, 55.0)
+    with pynwb.NWBHDF5IO(path := tmp_path / "a.nwb", "w") as io:
+        io.write(file)
+    found = read(path, width=1)
+    assert (list(map(len, found.pieces)), found.onsets, list(found.dropped_units)) == (
+        [10, 2, 5],
+        [0, 50, 55],
+        ["2"],
+    )
+
+
+def test_nwb_planes_that_share_a_name_and_traces_stored_by_cell(tmp_path, rng):
+    file, traces = mock_NWBFile(), rng.random((2, 50, 5))
+    for name, data in ("plane0", traces[0]), ("plane1", traces[1].T):
+        table, holder = mock_PlaneSegmentation(n_rois=5, nwbfile=file), pynwb.ophys.Fluorescence()
+        file.create_processing_module(name, "a plane").add(holder)
+        with warnings.catch_warnings(action="ignore"):
+            rois = table.create_roi_table_region("all", list(range(5)))
+            holder.create_roi_response_series(name="F", data=data, rois=rois, unit="au", rate=8.0)
+    with pynwb.NWBHDF5IO(path := tmp_path / "a.nwb", "w") as io:
+        io.write(file)
+    for plane in 0, 1:
+        np.testing.assert_array_equal(read(path, [f"plane{plane}/Fluorescence/F"]).pieces, traces[[plane]])
+
+
+def test_matlab_trials_and_suite2ps_spikes(tmp_path, rng):
+    trials = [rng.poisson(1, (4, length)) for length in (10, 12, 9)]
+    savemat(
+        tmp_path / "a.mat",
+        {"D": np.array(list(zip(trials, "aba", strict=True)), [("data", "O"), ("cue", "O")])},
+    )
+    found = read(tmp_path / "a.mat", width=0.002, rate=1000)
+    np.testing.assert_array_equal(found.pieces[1], trials[1].T.reshape(6, 2, 4).sum(axis=1))
+    assert found.row_facts["cue"] == ["a"] * 5 + ["b"] * 6 + ["a"] * 4
+    np.save(tmp_path / "spks.npy", trials[0])
+    np.testing.assert_array_equal(read(tmp_path / "spks.npy").pieces, [trials[0].T])
+    with pytest.raises(ValueError, match="'bin' is set, but this is no table of spikes"):
+        read(tmp_path / "spks.npy", width=0.1)

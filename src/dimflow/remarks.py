@@ -1,5 +1,6 @@
 """What a user is told of how one item was read."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,10 @@ from dimflow.errors import listed
 
 def remarks(facts: Mapping[str, Any]) -> list[str]:
     """How the data was taken, what was dropped or left out, and then its notes."""
-    dropped = listed((f"{name} ({why})" for name, why in facts.get("dropped_channels", {}).items()), 40)
+    by_reason = defaultdict(list)
+    for name, why in facts.get("dropped_channels", {}).items():
+        by_reason[why].append(name)
+    dropped = "; ".join(f"{listed(names, 40)} ({why})" for why, names in by_reason.items())
     excluded = facts.get("excluded_seconds", {}) | {"over 'reject'": facts.get("rejected_seconds", 0)}
     return [
         *filter(None, [facts.get("taken"), dropped and f"dropped {dropped}"]),

@@ -14,8 +14,8 @@ from dimflow.search.temporal import theiler_window
 SPAN = 25
 # Times the usual amplitude, and times what nearly all of the series stays under.
 LOUD, LOUDER_THAN_MOST = 4, 2
-# Times the usual neighbourhood radius and local dimension.
-APART, INFLATED = 1.5, 1.7
+# Times the usual neighbourhood radius, local dimension, and step from one sample to the next.
+APART, INFLATED, ROUGH = 1.3, 1.5, 1.3
 # More than this share of a series is no longer a few bursts, and less than this share of its mean is no matter.
 MOST_SHARE, MATTERS = 0.15, 0.04
 MOST_PROBES = 8000
@@ -93,7 +93,7 @@ def _reach_of_chance(level: FloatArray) -> float:
 def _strange(sample: Sample) -> np.ndarray:
     """A quiet burst in directions that the rest never takes still reads a far higher dimension."""
     nothing, step = np.zeros(len(sample.points), bool), -(-len(sample.rows) // MOST_PROBES)
-    window = theiler_window(sample.patched, sample.times)
+    window = theiler_window(patched := sample.patched, sample.times)
     probes = replace(sample, rows=sample.rows[::step], window=window, queries=None, searched=None)
     if probes.most_neighbors < max(FEWEST_NEIGHBORS, len(probes.rows) / 2):
         return nothing
@@ -105,9 +105,12 @@ def _strange(sample: Sample) -> np.ndarray:
         return level / np.median(level)
 
     apart, inflated = relative(distances[:, -1]), relative(dimensions)
-    # As with loudness, the closer half shows how far the series strays by itself.
-    least = max(APART, float(np.quantile(apart, 0.1)) ** -8)
-    found = _grown((apart > least) & (inflated > INFLATED), (apart > APART**0.5) & (inflated > INFLATED**0.5))
+    # A smooth series wanders far by itself, as its closer half shows; but not in larger steps than usual.
+    before = np.abs(probes.rows - 1)
+    steps = relative(np.linalg.norm(sample.points[probes.rows] - patched[before], axis=1).astype(float) + 1e-300)
+    unlikely = (apart > np.quantile(apart, 0.1) ** -8) | (steps > max(ROUGH, float(np.quantile(steps, 0.1)) ** -3))
+    core = unlikely & (apart > APART) & (inflated > INFLATED)
+    found = _grown(core, (apart > APART**0.5) & (inflated > INFLATED**0.5))
     if not 0 < found.mean() <= MOST_SHARE or dimensions.mean() < (1 + MATTERS) * dimensions[~found].mean():
         return nothing
     return np.interp(np.arange(len(sample.points)), probes.rows, found) > 0

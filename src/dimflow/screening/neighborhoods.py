@@ -72,8 +72,10 @@ def near_duplicates(near: Neighborhoods) -> IntArray:
         jump, ratios = logs[np.arange(len(chosen)), size - 1], np.log(distances[:, 1] / distances[:, 0])
         # A coiled curve has a lower dimension at close range, which the tail of the ratios shows.
         closest = np.log(2.5) / max(np.ptp(np.quantile(ratios, [0.75, 0.9])), 1e-9)
-        dimensions = outer_dimensions(distances)
-        nearby = np.where(size <= 2, _around(near, dimensions, chosen), np.median(dimensions))
+        # Measured on the side of the jump that has more neighbours.
+        half = distances.shape[1] // 2
+        outer = _around(near, outer_dimensions(distances), chosen)
+        nearby = np.where(size < half, outer, outer_dimensions(distances[chosen, :half], 1))
         dimension = 0.9 * np.minimum(closest, nearby)
         found = _beyond_chance(size * jump * dimension - np.log(size * (size + 1)), len(distances))
         # A few rows together, away from the rest, are no closer than others are.

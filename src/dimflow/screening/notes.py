@@ -44,11 +44,18 @@ def _place(entry: dict[str, Any]) -> str:
 
 
 def _described(sample: Sample, found: dict[str, IntArray]) -> str:
-    every = entries(sample, found)
-    places = {reason: [_place(entry) for entry in every if entry["reason"] == reason] for reason in LEFT_OUT}
-    text = "; ".join(
-        f"{counted(len(own), LEFT_OUT[reason])} ({listed(own)})" for reason, own in places.items() if own
-    )
+    every, parts = entries(sample, found), []
+    # In a series, points that follow one another are named as one stretch.
+    step = 0 if sample.order == "independent" else 2 * sample.facts.get("stride", 1)
+    for reason, noun in LEFT_OUT.items():
+        own, stretches = [entry for entry in every if entry["reason"] == reason], list[dict[str, Any]]()
+        for entry in own:
+            if stretches and reason != "bursts" and entry["first_row"] - stretches[-1]["last_row"] <= step:
+                stretches[-1] = stretches[-1] | {key: entry[key] for key in ("last_row", "to_seconds")}
+            else:
+                stretches.append(entry)
+        parts += [f"{counted(len(own), noun)} ({listed(map(_place, stretches))})"] * bool(own)
+    text = "; ".join(parts)
     return text + ", counting rows from 0" * ("(row" in text)
 
 

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,9 @@ def records_of(lines: Iterable[str], separator: str) -> Iterator[Record]:
                 ahead.append(following)
             plain = _unquoted(text, separator)
             after = [len(cells_of(line, separator)) for _, line in ahead if line.strip()]
-            if text.startswith("#") or not width or (len(plain) == width and after[:1] in ([], [width])):
+            # With no row before it, this is a title, unless the next line closes a header's cell.
+            title = not width and not any('"' in line for _, line in ahead)
+            if text.startswith("#") or title or (len(plain) == width and after[:1] in ([], [width])):
                 cells = plain
         while cells is None:
             following = ahead.popleft() if ahead else next(source, None)
@@ -90,13 +93,18 @@ def records_of(lines: Iterable[str], separator: str) -> Iterator[Record]:
 def separator_of(lines: list[str]) -> str:
     """Of those that cut most lines alike, the one that leaves most numbers: so a decimal comma is no separator."""
     filled = [line for line in lines if line.strip(" \t;,|")]
-    body = ([line for line in filled if not line.startswith("#")] or filled)[-50:]
+    filled = [line for line in filled if not line.startswith("#")] or filled
 
     def merit(separator: str) -> tuple[bool, bool, float]:
-        rows = [row for line in body if len(row := cells_of(line, separator)) > 1]
+        body = list[list[str]]()
+        # The lines may end within a quoted cell.
+        with suppress(InputError):
+            for _, row in records_of(filled, separator):
+                body = [*body[-49:], row]
+        rows = [row for row in body if len(row) > 1]
         if len(rows) <= len(body) / 2:
             return False, False, 0
-        cells = [cell for row in rows for cell in row[:200] if cell]
+        cells = [cell for row in rows for cell in map(str.strip, row[:200]) if cell]
         numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
         alike = Counter(map(len, rows)).most_common(1)[0][1] > len(rows) / 2
         # Spaces also lie within text and dates, so they are the last resort.

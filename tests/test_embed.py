@@ -189,7 +189,11 @@ def save_model(folder, model_type, settings):
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(model_type, **settings)
     # As published, DeiT has a classifier where its pooler would be.
-    make = transformers.DeiTForImageClassification if model_type == "deit" else transformers.AutoModel.from_config
+    make = (
+        transformers.DeiTForImageClassification
+        if model_type == "deit"
+        else transformers.AutoModel.from_config
+    )
     (network := make(config).eval()).save_pretrained(folder)
     transformers.ViTImageProcessorPil(size=32).save_pretrained(folder)
     return network.base_model

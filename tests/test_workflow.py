@@ -92,6 +92,7 @@ def test_the_neural_config(study):
     study.config |= {"study": "s", "estimators": ["twonn"], "analyses": {"intervals": False}}
     for name in "swiss_roll", "context_network", "mixed_selectivity":
         del study.config["datasets"][name]
+    study.config["datasets"]["perceptual_network"]["rank"] = 1
     study.config["datasets"]["noisy_plane"]["analyses"].append("twonn")
     study.config["experiments"] = {"accuracy": {"estimators": ["mle", "lpca"], "n": 200, "draws": 1}}
     ran = study.run()

@@ -107,8 +107,12 @@ def _strange(sample: Sample) -> np.ndarray:
     apart, inflated = relative(distances[:, -1]), relative(dimensions)
     # A smooth series wanders far by itself, as its closer half shows; but not in larger steps than usual.
     before = np.abs(probes.rows - 1)
-    steps = relative(np.linalg.norm(sample.points[probes.rows] - patched[before], axis=1).astype(float) + 1e-300)
-    unlikely = (apart > np.quantile(apart, 0.1) ** -8) | (steps > max(ROUGH, float(np.quantile(steps, 0.1)) ** -3))
+    steps = relative(
+        np.linalg.norm(sample.points[probes.rows] - patched[before], axis=1).astype(float) + 1e-300
+    )
+    unlikely = (apart > np.quantile(apart, 0.1) ** -8) | (
+        steps > max(ROUGH, float(np.quantile(steps, 0.1)) ** -3)
+    )
     core = unlikely & (apart > APART) & (inflated > INFLATED)
     found = _grown(core, (apart > APART**0.5) & (inflated > INFLATED**0.5))
     if not 0 < found.mean() <= MOST_SHARE or dimensions.mean() < (1 + MATTERS) * dimensions[~found].mean():

@@ -1,4 +1,7 @@
-"""How far the numbers can be trusted: coverage of the intervals, accuracy, and the error that queries add."""
+"""How far the numbers can be trusted: coverage of the intervals, accuracy, screening, and the error of queries."""
+
+import warnings
+from collections.abc import Callable
 
 import inputs
 import numpy as np
@@ -66,4 +69,54 @@ def accuracy() -> Rows:
             for (shape, d), ids in shapes
         }
         rows.append({"Estimator": f"`{estimator}`"} | cells | {"Seconds": f"{own['seconds'].median():.2g}"})
+    return rows
+
+
+def screening() -> Rows:
+    """How often every estimator stays within 10% of its clean value, with screening and without."""
+    random, names = (
+        np.random.default_rng(2027),
+        ["mle", "mom", "tle", "twonn", "gride", "correlation", "pca", "lpca"],
+    )
+    shapes = [("swiss_roll", 2), ("torus", 3), ("sphere", 6), ("cube", 10), ("gaussian", 20)]
+
+    def appended(make: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
+        return lambda points: np.vstack([points, make(points[: len(points) // 100])])
+
+    def noise(rows: np.ndarray, size: float) -> np.ndarray:
+        return size * rows.std() * random.normal(size=rows.shape)
+
+    def bursts(size: float) -> Callable[[np.ndarray], np.ndarray]:
+        return lambda points: points + noise(points, size) * (np.arange(len(points)) % 1000 > 929)[:, None]
+
+    faults = {
+        "1% of rows with a cell of -9999": appended(
+            lambda rows: np.where(np.eye(*rows.shape)[::-1], -9999, rows)
+        ),
+        "1% of rows with noise of the data's own size": appended(lambda rows: rows + noise(rows, 1)),
+        "1% of rows with noise of 5 times that": appended(lambda rows: rows + noise(rows, 5)),
+        "1% of rows again, through float16": appended(lambda rows: rows.astype(np.float16)),
+        "1% of rows again, with noise of 1%": appended(lambda rows: rows + noise(rows, 0.01)),
+        "Bursts in 7% of a series, of its own size": bursts(1),
+        "Bursts in 7% of a series, of 10 times that": bursts(10),
+    }
+    rows = []
+    for name, spoil in faults.items():
+        held, flagged, temporal = {True: [], False: []}, 0, "auto" if name.startswith("Bursts") else "none"
+        for shape, dimension in shapes * 4:
+            clean = generate(shape, 2000, dimension, 30, 0, random)
+            expected, dirty = dimflow.estimate(clean, names, 20, temporal=temporal), spoil(clean)
+            flagged += bool(expected.attrs)
+            for screen, changes in held.items():
+                with warnings.catch_warnings(action="ignore"):
+                    found = dimflow.estimate(dirty, names, 20, temporal=temporal, screen=screen)
+                changes.append(np.abs(found["id"] / expected["id"] - 1).max())
+        rows.append(
+            {"Fault": name}
+            | {
+                title: f"{sum(change <= 0.1 for change in changes)} of 20 (worst {max(changes):.0%})"
+                for title, changes in zip(["Screened", "Not screened"], held.values(), strict=True)
+            }
+            | {"Clean sets that lost a row": str(flagged)}
+        )
     return rows

@@ -162,7 +162,8 @@ def test_from_download_to_verdicts(study, server, rng, tiny_clip):
         [8],
         [6],
     ]
-    assert (estimates.groupby("dataset")["n"].nunique() == 1).all()
+    assert ((estimates["n"] + estimates["isolated"]).groupby(estimates["dataset"]).nunique() == 1).all()
+    assert set(study.table("stats/spread")["datasets"]) == {3}
 
     means = estimates.query("dataset == 'eeg'").groupby("condition")["id"].mean()
     [test] = study.table("stats/wilcoxon").itertuples()

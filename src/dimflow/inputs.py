@@ -16,7 +16,7 @@ from dimflow.errors import InputError, count, refuse_options
 from dimflow.formats import BRAIN_TYPES
 from dimflow.remarks import remarks
 from dimflow.screening.bursts import without_bursts
-from dimflow.screening.neighborhoods import NEIGHBORS
+from dimflow.screening.spacing import NEIGHBORS
 from dimflow.screening.strays import screened
 from dimflow.search.sample import Sample, varying_rows
 

@@ -83,6 +83,11 @@ class Results:
         entry = ESTIMATORS[self.estimators[0]]
         return f"{entry.title}, k = {self.k}" if entry.least_k else entry.title
 
+    @property
+    def drawn(self) -> pd.Series:
+        """Each estimate's n before screening, since a stray point should not part sets that were drawn alike."""
+        return self.estimates[["n", "isolated", "near_duplicates"]].sum(axis=1)
+
     def by_subject(self) -> pd.DataFrame:
         """One value for each independent unit: a subject's sessions and runs are averaged, and draws are kept."""
         units = self.estimates.assign(

@@ -50,7 +50,7 @@ def cautions(results: Results) -> Iterator[str]:
     yield from (note.removesuffix(".") + "." for note in notes[:MOST_NOTES])
     if len(notes) > MOST_NOTES:
         yield f"provenance.json has {len(notes) - MOST_NOTES:,} more such notes."
-    if results.estimates.groupby("dataset")["n"].max().nunique() > 1:
+    if results.drawn.groupby(results.estimates["dataset"]).max().nunique() > 1:
         yield (
             "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same"
             " 'samples'."

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimflow.arrays import FloatArray, IntArray, rows_of_spans, slabs
 from dimflow.screening.far import far_rows
-from dimflow.screening.neighborhoods import FEWEST_NEIGHBORS, NEIGHBORS, outer_dimensions
+from dimflow.screening.spacing import FEWEST_NEIGHBORS, NEIGHBORS, Spacing
 from dimflow.search.sample import Sample
 from dimflow.search.temporal import theiler_window
 
@@ -78,16 +78,12 @@ def _loud(sample: Sample, zscored: bool) -> np.ndarray:
             [np.square((points[slab] - centre) / spreads).sum(axis=1) for slab in slabs(*points.shape)]
         )
     level = _against_other_trials(sample, np.arange(n), _running_mean(power.clip(max=1e100), SPAN))
-    usual, most = np.quantile(level, [0.5, 1 - MOST_SHARE])
-    core = level > max(LOUD**2 * usual, LOUDER_THAN_MOST**2 * most, _reach_of_chance(level))
+    # A series that swings widely by itself, as firing rates do, shows it in its ordinary range, and raises the bar.
+    low, usual, most = np.maximum(np.quantile(level, [0.1, 0.5, 1 - MOST_SHARE]), 1e-30)
+    by_chance = max(usual + 45 * (usual - low), most * min(most / usual, 5) ** 3)
+    core = level > max(LOUD**2 * usual, LOUDER_THAN_MOST**2 * most, by_chance)
     burst = _grown(core, level > max(3 * usual, most))
     return burst if burst.mean() <= MOST_SHARE else core
-
-
-def _reach_of_chance(level: FloatArray) -> float:
-    """A smooth series of few dimensions swings widely by itself, as its quieter half shows."""
-    low, usual = np.quantile(level, [0.1, 0.5])
-    return usual + 45 * (usual - low)
 
 
 def _strange(sample: Sample) -> np.ndarray:
@@ -97,14 +93,14 @@ def _strange(sample: Sample) -> np.ndarray:
     probes = replace(sample, rows=sample.rows[::step], window=window, queries=None, searched=None)
     if probes.most_neighbors < max(FEWEST_NEIGHBORS, len(probes.rows) / 2):
         return nothing
-    distances = np.maximum(probes.neighbors(NEIGHBORS).distances, 1e-300)
-    dimensions = outer_dimensions(distances)
+    spacing = Spacing(probes.neighbors(NEIGHBORS))
+    dimensions = spacing.outer
 
     def relative(values: FloatArray) -> FloatArray:
         level = _against_other_trials(sample, probes.rows, np.exp(_running_mean(np.log(values), 9)))
         return level / np.median(level)
 
-    apart, inflated = relative(distances[:, -1]), relative(dimensions)
+    apart, inflated = relative(spacing.radii), relative(dimensions)
     # A smooth series wanders far by itself, as its closer half shows; but not in larger steps than usual.
     before = np.abs(probes.rows - 1)
     steps = relative(

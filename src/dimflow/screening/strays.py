@@ -7,8 +7,10 @@ import numpy as np
 from dimflow.arrays import IntArray
 from dimflow.screening.bursts import without_bursts
 from dimflow.screening.far import far_by_distance, far_rows
-from dimflow.screening.neighborhoods import FEWEST_NEIGHBORS, NEIGHBORS, isolated_rows, near_duplicates
+from dimflow.screening.isolated import isolated_rows
 from dimflow.screening.notes import kept_note, left_out_note
+from dimflow.screening.spacing import FEWEST_NEIGHBORS, NEIGHBORS, Spacing
+from dimflow.screening.twins import near_duplicates
 from dimflow.search.precomputed import squared_note
 from dimflow.search.sample import Sample
 
@@ -59,6 +61,6 @@ def without_strays(sample: Sample, k: int = NEIGHBORS) -> Sample:
 def _suspects(sample: Sample) -> dict[str, IntArray]:
     if (near := sample.neighbors(NEIGHBORS)).distances.shape[1] < FEWEST_NEIGHBORS:
         return {}
-    isolated = isolated_rows(near)
-    found = {"isolated": isolated, "near_duplicates": np.setdiff1d(near_duplicates(near), isolated)}
+    isolated = isolated_rows(spacing := Spacing(near))
+    found = {"isolated": isolated, "near_duplicates": np.setdiff1d(near_duplicates(spacing), isolated)}
     return {reason: rows for reason, rows in found.items() if len(rows)}

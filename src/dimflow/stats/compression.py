@@ -9,7 +9,8 @@ KEYS = ["dataset", "estimator", "k"]
 
 def table(results: Results) -> pd.DataFrame:
     is_raw = results.estimates["representation"] == "raw"
-    embedded = results.estimates[~is_raw].rename(columns={"representation": "model", "id": "embedded"})
+    embedded = results.estimates.assign(n=results.drawn)[~is_raw]
+    embedded = embedded.rename(columns={"representation": "model", "id": "embedded"})
     raw = results.estimates.loc[is_raw, [*KEYS, "id"]].rename(columns={"id": "raw"})
     both = embedded.merge(raw, on=KEYS)[["dataset", "model", "estimator", "k", "n", "raw", "embedded"]]
     return both.assign(ratio=both["raw"] / both["embedded"])

@@ -65,6 +65,12 @@ def _grown(core: np.ndarray, raised: np.ndarray) -> np.ndarray:
     return (raised | core) & np.isin(run, run[core])
 
 
+def _skew(probes: FloatArray) -> float:
+    """From 1 to 2: how much further the columns reach above their medians than below, as log-normal rates do."""
+    low, middle, high = np.quantile(probes, [0.2, 0.5, 0.8], axis=0)
+    return float(np.clip((high - middle).sum() / max((middle - low).sum(), 1e-300), 1, 2))
+
+
 def _loud(sample: Sample, zscored: bool) -> np.ndarray:
     points, n = sample.patched, len(sample.points)
     probes = points[np.linspace(0, n - 1, min(n, 2000)).astype(int)].astype(np.float64)
@@ -80,7 +86,7 @@ def _loud(sample: Sample, zscored: bool) -> np.ndarray:
     level = _against_other_trials(sample, np.arange(n), _running_mean(power.clip(max=1e100), SPAN))
     # A series that swings widely by itself, as firing rates do, shows it in its ordinary range, and raises the bar.
     low, usual, most = np.maximum(np.quantile(level, [0.1, 0.5, 1 - MOST_SHARE]), 1e-30)
-    by_chance = max(usual + 45 * (usual - low), most * min(most / usual, 5) ** 3)
+    by_chance = max(usual + 45 * (usual - low), most * min(most / usual, 5) ** 3 * _skew(probes) ** 4)
     core = level > max(LOUD**2 * usual, LOUDER_THAN_MOST**2 * most, by_chance)
     burst = _grown(core, level > max(3 * usual, most))
     return burst if burst.mean() <= MOST_SHARE else core

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 
 import inputs
 import numpy as np
@@ -108,13 +109,15 @@ def screening() -> Rows:
             expected, dirty = dimflow.estimate(clean, names, 20, temporal=temporal), spoil(clean)
             flagged += bool(expected.attrs)
             for screen, changes in held.items():
-                with warnings.catch_warnings(action="ignore"):
+                # A refusal counts as a miss.
+                changes.append(np.inf)
+                with warnings.catch_warnings(action="ignore"), suppress(ValueError):
                     found = dimflow.estimate(dirty, names, 20, temporal=temporal, screen=screen)
-                changes.append(np.abs(found["id"] / expected["id"] - 1).max())
+                    changes[-1] = np.abs(found["id"] / expected["id"] - 1).max()
         rows.append(
             {"Fault": name}
             | {
-                title: f"{sum(change <= 0.1 for change in changes)} of 20 (worst {max(changes):.0%})"
+                title: f"{sum(change <= 0.1 for change in changes)} of 20"
                 for title, changes in zip(["Screened", "Not screened"], held.values(), strict=True)
             }
             | {"Clean sets that lost a row": str(flagged)}

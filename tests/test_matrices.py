@@ -218,3 +218,9 @@ def test_columns_of_lists_and_of_images(tmp_path):
         faulty.to_parquet(path)
         with pytest.raises(ValueError, match=message):
             read_matrix(path)
+
+
+def test_a_spreadsheet_error_in_the_first_column_is_no_comment(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n" + "1.5,2.5\n" * 5 + "#DIV/0!,3.5\n2.5,1.5\n")
+    with pytest.raises(ValueError, match="line 7, column 'a', has '#DIV/0!'"):
+        read_matrix(tmp_path / "a.csv")

@@ -1,5 +1,6 @@
 """Read a table as people save it, into rows of text. Whatever is passed over is said."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -18,6 +19,8 @@ from dimflow.tables.header import (
     positions,
 )
 
+# A spreadsheet's errors, such as #DIV/0!, start no comment.
+COMMENT = re.compile(r"#(?!(div/0!|n/a|name\?|null!|num!|ref!|value!)$)")
 FIRST_ROWS = 200
 # Of a very wide table, fewer rows are looked at.
 FIRST_CHARACTERS = 2_000_000
@@ -121,7 +124,7 @@ def _rows(records: Iterator[Record], header: Header, numbers: int, notes: list[s
     lowered, comments, repeats = [name.lower() for name in header.names], [], []
     for line, cells in records:
         first = cells[0].strip().lower()
-        if first.startswith("#") and (
+        if COMMENT.match(first) and (
             len(cells) < named or extent(cells) > width or extent(cells) < 2 or count_numbers(cells) < numbers
         ):
             comments.append(line)

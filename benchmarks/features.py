@@ -9,7 +9,7 @@ import pandas as pd
 from timing import Rows, against, in_child, seconds, timed
 
 import dimflow
-from dimflow.preprocess.synthetic import five_manifolds
+from dimflow.simulate.manifolds import five_manifolds
 
 
 def hull() -> Rows:
@@ -45,7 +45,7 @@ def hidalgo() -> Rows:
         time, fit = timed(lambda points=points, seed=seed: dimflow.hidalgo(points, 5, seed=seed), 0, 1)
         runs.append((time, normalized_mutual_info_score(truth, fit.labels)))
     times, scores = np.transpose(runs)
-    code = "import dimflow, numpy; from dimflow.preprocess.synthetic import five_manifolds as make; "
+    code = "import dimflow, numpy; from dimflow.simulate.manifolds import five_manifolds as make; "
     time, peak, _ = in_child(
         code + "dimflow.hidalgo(make(32_000, numpy.random.default_rng(0))[0], 5, sweeps=10_000, chains=1)"
     )
@@ -162,10 +162,11 @@ def memory() -> Rows:
 
 
 def growth() -> Rows:
-    from dimflow.preprocess.images import pixels
-    from dimflow.preprocess.matrices import read_matrix
-    from dimflow.preprocess.recording_files import read_recording
-    from dimflow.preprocess.recordings import Protocol, to_points
+    from dimflow.io.matrices import read_matrix
+    from dimflow.kinds.images.pixels import pixels
+    from dimflow.kinds.recordings import Reading
+    from dimflow.kinds.recordings.protocol import to_points
+    from dimflow.kinds.recordings.signal import read_recording
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -177,7 +178,7 @@ def growth() -> Rows:
         def recording(size: int):
             path = _write_recording(folder / "recording.edf", 60 * size, 64, 500)
             return lambda: to_points(
-                read_recording(path), Protocol(250, [1, 80], None, None, None, None, True)
+                read_recording(path), Reading(250, [1, 80], None, None, None, None, True)
             )
 
         def on_eeg(function, *arguments, **options):

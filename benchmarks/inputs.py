@@ -34,14 +34,15 @@ def _kept(make: Callable[[], np.ndarray]) -> Callable[[], np.ndarray]:
 
 
 def _joined_runs(subject: str) -> np.ndarray:
-    from dimflow.preprocess.recording_files import read_recording
-    from dimflow.preprocess.recordings import Protocol, to_points
+    from dimflow.kinds.recordings import Reading
+    from dimflow.kinds.recordings.protocol import to_points
+    from dimflow.kinds.recordings.signal import read_recording
     from dimflow.search.distinct import distinct_rows
 
     paths = [published("eegmmidb", f"{subject}/{subject}R0{run}.edf") for run in range(1, 5)]
     points = np.vstack(
         [
-            to_points(read_recording(path), Protocol(250, [1, 80], None, None, None, None, True))[0]
+            to_points(read_recording(path), Reading(250, [1, 80], None, None, None, None, True))[0]
             for path in paths
         ]
     )
@@ -61,13 +62,13 @@ def other_eeg() -> np.ndarray:
 
 @cache
 def cifar_images() -> np.ndarray:
-    from dimflow.preprocess.image_files import read_image_files
+    from dimflow.kinds.images.binaries import read_image_files
 
     return read_image_files([published("cifar10", "cifar-10-binary.tar.gz")], "test")[0]
 
 
 def _raw(images: np.ndarray) -> np.ndarray:
-    from dimflow.preprocess.images import pixels
+    from dimflow.kinds.images.pixels import pixels
 
     return pixels(images, [16, 32]).astype(np.uint8)
 
@@ -88,10 +89,10 @@ def cifar_turned() -> np.ndarray:
 
 @_kept
 def embeddings() -> np.ndarray:
-    from dimflow.devices import torch_device
     from dimflow.download.weights import fetch_model
     from dimflow.embed.batches import embed_images
     from dimflow.embed.models import ImageModel
+    from dimflow.kernels.devices import torch_device
 
     folder, _ = fetch_model("microsoft/resnet-50", None, PREPARED.parent / "models")
     return embed_images(ImageModel(folder, 64, torch_device("auto")), cifar_images()[:5000])

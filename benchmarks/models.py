@@ -12,7 +12,7 @@ from timing import Rows, against, timed
 import dimflow
 from dimflow.embed.batches import embed_images
 from dimflow.embed.models import ImageModel
-from dimflow.preprocess.bundled_images import sklearn_patches
+from dimflow.kinds.images.bundled import sklearn_patches
 
 transformers.logging.disable_progress_bar()
 

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from dimflow.parallel import thread_count
+from dimflow.core.parallel import thread_count
 
 ROOT = Path(__file__).parent.parent
 THREADS = thread_count(None)

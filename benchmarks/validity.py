@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 from timing import Rows
 
 import dimflow
-from dimflow.preprocess.synthetic import generate
+from dimflow.simulate.manifolds import generate
 
 REPEATS, N = 200, 600
 NAMES = ["mle", "mom", "tle", "twonn", "gride"]

@@ -1,14 +1,21 @@
 """One analysis, for every item of a dataset."""
 
-from dimflow.analyses.cohort import analyze_items
-from dimflow.job import Job, run
+from pathlib import Path
+
+from dimflow.analyses.run import analyze_items
+from dimflow.io.job import Job, run
+from dimflow.io.settings import Analyzing
+from dimflow.io.store import read_record
+from dimflow.kernels.accelerator import own_device
 
 
-def main(job: Job) -> None:
-    tables, notes = analyze_items(
-        job.settings, job.settings_hash, job.output.with_suffix(".items"), job.threads
-    )
-    job.finish({"tables": tables, "notes": notes})
+def main(
+    job: Job, index: Path, cache: Path, device: str, threads: int, output: Path, settings: Analyzing
+) -> None:
+    searches = read_record(index)["searches"]
+    tables, notes = analyze_items(searches, settings, job.fingerprint, cache, threads, own_device(device))
+    job.record(output, {"tables": tables, "notes": notes})
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

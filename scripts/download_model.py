@@ -1,12 +1,20 @@
 """Make sure that a model is in the data folder."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 from dimflow.download.weights import fetch_model
-from dimflow.job import Job, data_folder, run
+from dimflow.io.job import Job, run
 
 
-def main(job: Job) -> None:
-    folder, commit = fetch_model(job["source"], job["revision"], data_folder() / "models")
-    job.finish({"folder": str(folder.relative_to(data_folder())), "commit": commit})
+class Settings(NamedTuple):
+    source: str
+    revision: str | None
 
 
-run(main)
+def main(job: Job, data: Path, output: Path, settings: Settings) -> None:
+    job.record(output, {"commit": fetch_model(*settings, data / "models")[1]})
+
+
+if __name__ == "__main__":
+    run(main)

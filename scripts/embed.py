@@ -1,27 +1,56 @@
 """Turn images into points through a model."""
 
-from dimflow.devices import job_device, name_of
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+from dimflow.core.points import Points
 from dimflow.embed.batches import embed_images
 from dimflow.embed.models import ImageModel
-from dimflow.job import Job, log, run
-from dimflow.preprocess.images import shrink_to_grey, stored_images
+from dimflow.embed.settings import Embedding
+from dimflow.embed.stored import images_for, model_for
+from dimflow.io.job import Job, checksums, log, run
+from dimflow.kernels.accelerator import granted_gpus, own_device
+from dimflow.kernels.devices import job_device, name_of
 
 
-def main(job: Job) -> None:
-    (folder, commit), (device, hardware) = job.model(), job_device()
-    model = ImageModel(
-        folder, job["image_size"], device, half=job["precision"] == "auto" and device.type == "cuda"
+def main(
+    job: Job,
+    images: Path,
+    record: Path,
+    model: Path | None,
+    data: Path,
+    cache: Path,
+    device: str,
+    points: Path,
+    output: Path,
+    settings: Embedding,
+) -> None:
+    (pictures, facts), (folder, commit, files) = (
+        images_for(settings, images, record),
+        model_for(settings, model, data),
     )
-    images = stored_images(job["images"])
-    log.info("embedding %d images on %s", len(images), name_of(device))
-    with job.gpu_alone(device.type), job.resumable(job["images"], commit, model.half) as shards:
-        points = embed_images(
-            model, shrink_to_grey(images, job["shrink_to"]) if job["shrink_to"] else images, shards
+    with job_device(own_device(device)) as chosen:
+        network = ImageModel(
+            folder, settings.image_size, chosen, half=settings.precision == "auto" and chosen.type == "cuda"
         )
-        facts = {"commit": commit, "float16": model.half, "architecture": model.network.config.model_type}
-        facts |= {"embedding": model.architecture.described, "device": name_of(model.device)}
-        facts["checksums"] = job.model_checksums()
-        job.finish_points(points, facts | hardware | {"row_facts_in": job["images"]})
+        log.info("embedding %d images on %s", len(pictures), name_of(chosen))
+        # Finished shards outlast a failure, but no change in what they were made from.
+        made_from = job.fingerprint, settings, folder, images, record.stat().st_mtime_ns, network.half
+        (shards := cache / sha256(repr(made_from).encode()).hexdigest()[:16]).mkdir(
+            parents=True, exist_ok=True
+        )
+        values = embed_images(network, pictures, shards)
+    about = {"source": settings.source, "image_size": settings.image_size, "commit": commit}
+    about |= {
+        "architecture": network.network.config.model_type,
+        "device": name_of(network.device),
+        "granted_gpus": granted_gpus(),
+    }
+    about |= {"float16": network.half, "embedding": network.architecture.described}
+    job.save_points(Points(values, facts), points, output, model=about, checksums=checksums(files))
+    shutil.rmtree(cache)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

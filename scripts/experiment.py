@@ -1,11 +1,15 @@
 """One simulation that needs no dataset."""
 
-from dimflow.analyses.cohort import as_records, find_function
-from dimflow.job import Job, run
+from pathlib import Path
+
+from dimflow.analyses.run import tables_of
+from dimflow.io.job import Job, run
+from dimflow.io.settings import Analyzing
 
 
-def main(job: Job) -> None:
-    job.finish({"tables": as_records(job["name"], find_function(job["function"])(**job["options"]), {})})
+def main(job: Job, output: Path, settings: Analyzing) -> None:
+    job.record(output, {"tables": tables_of(settings)})
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

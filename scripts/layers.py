@@ -1,27 +1,49 @@
 """The dimension at each layer of a model."""
 
-from dimflow.analyses.cohort import as_records
+from pathlib import Path
+from typing import Any
+
 from dimflow.analyses.layers import layer_dimensions
-from dimflow.devices import job_device
-from dimflow.job import Job, run
-from dimflow.preprocess.images import shrink_to_grey, stored_images
-from dimflow.store import read_record
+from dimflow.analyses.run import as_records
+from dimflow.embed.settings import Embedding
+from dimflow.embed.stored import images_for, model_for
+from dimflow.io.job import Job, checksums, run
+from dimflow.kernels.accelerator import own_device
+from dimflow.kernels.devices import job_device
 
 
-def main(job: Job) -> None:
-    (device, hardware), images = job_device(), stored_images(job["images"])
-    with job.gpu_alone(device.type):
-        table = layer_dimensions(
-            shrink_to_grey(images, job["shrink_to"]) if job["shrink_to"] else images,
-            job.model()[0],
-            labels=read_record(job["images"])["row_facts"].get("label"),
-            image_size=job["image_size"],
-            device=device.type,
-            scratch=job.output.parent,
-            **job["options"],
-        )
-    tables = as_records("layers", table, job["labels"] | {"item": "all", "condition": ""})
-    job.finish(hardware | table.attrs | {"tables": tables, "checksums": job.model_checksums()})
+def main(
+    job: Job,
+    images: Path,
+    record: Path,
+    model: Path | None,
+    data: Path,
+    cache: Path,
+    device: str,
+    output: Path,
+    settings: Embedding,
+) -> None:
+    (pictures, facts), (folder, _, files) = (
+        images_for(settings, images, record),
+        model_for(settings, model, data),
+    )
+    options: dict[str, Any] = (settings.options or {}) | {
+        "labels": facts["row_facts"].get("label"),
+        "image_size": settings.image_size,
+    }
+    cache.mkdir(parents=True, exist_ok=True)
+    with job_device(own_device(device)) as chosen:
+        table = layer_dimensions(pictures, folder, device=chosen.type, scratch=cache, **options)
+    account = {**table.attrs, "pooling": options.get("pooling", "flatten")}
+    job.record(
+        output,
+        {
+            "tables": as_records("layers", table, settings.labels or {}),
+            "account": account,
+            "checksums": checksums(files),
+        },
+    )
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,40 +1,52 @@
 """Search one item's neighbours, once for every estimator and k."""
 
-from dataclasses import replace
+from pathlib import Path
 
-from dimflow.arrays import spans_of_rows
-from dimflow.job import Job, run
-from dimflow.screening import notes
-from dimflow.screening.strays import screened
-from dimflow.search.stored import left_out_of, sample_of_points
-from dimflow.store import read_record, save_neighborhoods
+from dimflow.io.job import Job, run
+from dimflow.io.searches import save_neighborhoods
+from dimflow.io.settings import Searching
+from dimflow.io.store import read_record
+from dimflow.kernels.accelerator import own_device
+from dimflow.sampling.screening import notes
+from dimflow.sampling.stored import planned_sample, spans_left_out
 
 
-def main(job: Job) -> None:
-    distinct = sample_of_points(job.settings, job.threads, bool(job["timescale"]))
-    sample = distinct.without(**left_out_of(read_record(job["timescale"]))) if job["timescale"] else distinct
-    sample = replace(
-        sample.thinned(job["stride"], job["length"]), facts=sample.facts | {"stride": job["stride"]}
+def main(
+    job: Job,
+    points: Path,
+    screened: Path | None,
+    record: Path,
+    timescale: Path | None,
+    device: str,
+    threads: int,
+    output: Path,
+    settings: Searching,
+) -> None:
+    facts, k = read_record(record), settings.k_max
+    points = screened if screened and facts.get("bursts") else points
+    sample = planned_sample(points, facts, timescale, settings, threads, own_device(device))
+    near = sample.neighbors(k)
+    save_neighborhoods(
+        output.parent, near._replace(distances=near.distances[:, :k], indices=near.indices[:, :k]), threads
     )
-    if job["n"] not in (None, len(sample.rows)):
-        sample = replace(sample.drawn(job["n"], sample.random("samples")), queries=job["queries"])
-    sample = screened(sample, job["k_max"], job["screening"])
-    near = sample.neighbors(job["k_max"])
-    near = near._replace(distances=near.distances[:, : job["k_max"]], indices=near.indices[:, : job["k_max"]])
-    save_neighborhoods(job.output.parent, near, job.threads)
-    job.finish(
+    search = {
+        "n": len(near.rows),
+        "queries": len(near.queries),
+        "duplicates": sample.duplicates,
+        **notes.counts(sample),
+    }
+    search |= {"ambient_dim": near.points.shape[1]}
+    job.record(
+        output,
         {
-            "n": len(near.rows),
-            "queries": len(near.queries),
-            "duplicates": len(near.points) - len(distinct.rows),
-            **notes.counts(sample),
-            "ambient_dim": near.points.shape[1],
-            "array": sample.facts["array"],
-            "left_out": {reason: spans_of_rows(rows) for reason, rows in sample.left_out.items()},
-            "named": notes.entries(sample, sample.left_out),
-            "notes": list(sample.notes),
-        }
+            "search": search | {"points": str(points), "points_record": str(record)},
+            "left_out": spans_left_out(sample),
+            "named": [entry._asdict() for entry in notes.entries(sample, sample.left_out)],
+            "account": {"screening": settings.screening},
+            "notes": sample.notes,
+        },
     )
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,26 +1,19 @@
 """Draw the study's figures, each as PNG and PDF with its table beside it."""
 
-import json
 from importlib import import_module
+from pathlib import Path
 
-from dimflow.collect.results import Results
-from dimflow.job import Job, run
+from dimflow.io.job import Job, run
 from dimflow.plots.style import save
+from dimflow.stats.results import Results
 
 
-def main(job: Job) -> None:
-    results, captions = Results(job["results"]), {}
-    for name, (module, *arguments) in job["figures"]:
-        drawing = import_module(f"dimflow.plots.{module}").draw(results, *arguments)
-        save(drawing, job.output.parent, name)
-        captions[name] = {
-            "title": drawing.title,
-            "caption": drawing.caption,
-            "inches": drawing.figure.get_figwidth(),
-            "findings": drawing.findings,
-            "method": drawing.method,
-        }
-    job.output.write_text(json.dumps(captions, indent=1))
+def main(job: Job, provenance: Path, estimates: Path, tables: list[Path], output: Path) -> None:
+    results = Results(provenance, estimates, tables)
+    output.mkdir(exist_ok=True)
+    for name, (module, *arguments) in results.provenance["figures"].items():
+        save(import_module(f"dimflow.plots.{module}").draw(results, *arguments), output, name)
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,29 +1,28 @@
-"""Read an image set, and store the chosen images: their pixels, or for a folder their paths."""
+"""Store an item's chosen images: their pixels, or for a folder their paths."""
 
-from dimflow.job import Job, run
-from dimflow.preprocess.image_folders import ImageFiles
-from dimflow.preprocess.image_sets import read_images
-from dimflow.preprocess.images import choose
-from dimflow.seeds import generator
-from dimflow.store import save_arrays
+from pathlib import Path
+
+from dimflow.io.job import Job, checksums, files_given, run
+from dimflow.io.settings import Preprocessing
+from dimflow.io.store import save_array
+from dimflow.kinds.images.files import ImageFiles
 
 
-def main(job: Job) -> None:
-    images, labels, strays, notes = read_images(
-        job.files, job["bundled"], job["split"], job["key"], job["labels"], job["exclude"]
+def main(
+    job: Job, files: list[Path], data: Path, images: Path, output: Path, settings: Preprocessing
+) -> None:
+    (reader, reading), given = settings.reader(), files_given(files, data)
+    chosen, facts = reader.images(list(given.values()), reading)
+    save_array(images, None if isinstance(chosen, ImageFiles) else chosen)
+    in_files = {key: getattr(chosen, key, None) for key in ("paths", "pages", "span")}
+    job.record(
+        output,
+        {"row_facts": {}, "row_names": []}
+        | facts
+        | in_files
+        | {"rows": len(chosen), "checksums": checksums(given)},
     )
-    rows = choose(images, job["skip"], job["samples"], generator(*job["seed"]))
-    if not isinstance(chosen := images[rows], ImageFiles):
-        save_arrays(job.output.parent, images=chosen)
-    row_facts = {"row": rows.tolist()} | ({} if labels is None else {"label": labels[rows].tolist()})
-    facts = {
-        "rows": len(rows),
-        "available": len(images),
-        **{key: getattr(chosen, key, None) for key in ("paths", "pages", "span")},
-        "strays": strays,
-        "notes": notes,
-    }
-    job.finish(facts | {"checksums": job.checksums(), "row_facts": row_facts})
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

@@ -1,12 +1,27 @@
-"""Write report.html."""
+"""Write report.html, and the text of each figure."""
 
-from dimflow.collect.results import Results
-from dimflow.job import Job, run
+import json
+from pathlib import Path
+
+from dimflow.io.job import Job, run
 from dimflow.report.page import render
+from dimflow.report.sections import sections_of
+from dimflow.stats.results import Results
 
 
-def main(job: Job) -> None:
-    job.output.write_text(render(Results(job["results"])), encoding="utf-8")
+def main(
+    job: Job,
+    provenance: Path,
+    estimates: Path,
+    tables: list[Path],
+    figures: Path,
+    captions: Path,
+    output: Path,
+) -> None:
+    sections = sections_of(results := Results(provenance, estimates, tables))
+    captions.write_text(json.dumps({name: section._asdict() for name, section in sections.items()}, indent=1))
+    output.write_text(render(results, sections, figures), encoding="utf-8")
 
 
-run(main)
+if __name__ == "__main__":
+    run(main)

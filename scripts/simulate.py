@@ -1,13 +1,24 @@
 """Write one simulated EEG recording."""
 
-from dimflow.job import Job, run
-from dimflow.preprocess.simulated_eeg import write_simulated_eeg
-from dimflow.seeds import generator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dimflow.core.seeds import generator
+from dimflow.io.job import Job, run
+from dimflow.simulate.eeg import write_simulated_eeg
 
 
-def main(job: Job) -> None:
-    head, noise = generator(*job["seed"][:-1]), generator(*job["seed"])
-    write_simulated_eeg(job.output, job["dimension"], job["channels"], job["seconds"], head, noise)
+class Settings(NamedTuple):
+    dimension: int
+    channels: int
+    seconds: int
+    seed: list[Any]
 
 
-run(main)
+def main(job: Job, output: Path, settings: Settings) -> None:
+    head, noise = generator(*settings.seed[:-1]), generator(*settings.seed)
+    write_simulated_eeg(output, settings.dimension, settings.channels, settings.seconds, head, noise)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,19 +1,26 @@
 """Write the study's statistical tables."""
 
 from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
 
-from dimflow.collect.results import Results, analysis_tables, save_table
-from dimflow.job import Job, run
-
-
-def main(job: Job) -> None:
-    results = Results(job["results"])
-    for name, table in analysis_tables(job["records"], job["joined"]).items():
-        save_table(table, results.folder / "stats" / f"{name}.tsv")
-    for name in job["tables"]:
-        save_table(
-            import_module(f"dimflow.stats.{name}").table(results), results.folder / "stats" / f"{name}.tsv"
-        )
+from dimflow.io.job import Job, run
+from dimflow.stats.results import Results, save_table
 
 
-run(main)
+class Settings(NamedTuple):
+    # The name of each, and the module that computes it.
+    tables: list[tuple[str, str]]
+
+
+def main(
+    job: Job, provenance: Path, estimates: Path, tables: list[Path], output: Path, settings: Settings
+) -> None:
+    results = Results(provenance, estimates, tables)
+    for name, module in settings.tables:
+        results.files[name] = output / f"{name}.tsv"
+        save_table(import_module(f"dimflow.{module}").table(results), results.files[name])
+
+
+if __name__ == "__main__":
+    run(main)

@@ -10,6 +10,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from dimflow.core.fields import Section
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -93,3 +95,8 @@ class Study:
 
 def by_rule(jobs):
     return dict(Counter(job.split("/")[0] for job in jobs))
+
+
+def config_keys(parent=Section):
+    """Those of every section that has been imported."""
+    return {key for child in parent.__subclasses__() for key in (*child.model_fields, *config_keys(child))}

@@ -1,7 +1,9 @@
 """Each case is a real run, on a copy of one finished study and of the code that made it."""
 
 import os
+import re
 import shutil
+import subprocess
 from copy import deepcopy
 
 import numpy as np
@@ -53,7 +55,9 @@ def test_a_second_run_a_comment_and_a_checkout_rerun_nothing(study):
         "# A remark.\n\npool = np.mean  # Another.",
     )
     edit(
-        study.checkout / "src/dimflow/store.py", '"""Intermediate files', '"""Reworded.\n\nIntermediate files'
+        study.checkout / "src/dimflow/io/store.py",
+        '"""Intermediate files',
+        '"""Reworded.\n\nIntermediate files',
     )
     for path in [*study.checkout.rglob("*.*"), *study.folder.glob("*.*")]:
         os.utime(path)
@@ -185,3 +189,57 @@ def test_a_single_cell_sees_that_its_matrix_became_a_time_series(study):
         study.config["datasets"] = {"m": {"kind": "matrix", "path": "m.npy", "temporal": temporal}}
         study.run("--", "results/s/estimates/m/raw/mle/k10.tsv")
         assert study.table("estimates/m/raw/mle/k10")["theiler_window"][0] == window
+
+
+def test_an_edit_to_a_message_or_to_the_device_reruns_nothing(study):
+    package = study.checkout / "src/dimflow"
+    edit(package / "core/errors.py", "Did you mean", "Perhaps")
+    edit(package / "kernels/accelerator.py", "5e11", "6e11")
+    edit(package / "kinds/recordings/signal.py", "it holds no stretch of signal.", 'it is empty."\n" Sorry.')
+    edit(package / "kinds/recordings/signal.py", "Set 'duration'.", "Cut it.")
+    edit(package / "io/job.py", "out of memory", "no memory")
+    study.config["device"] = "cpu"
+    assert study.run() == set()
+
+
+def test_an_edit_that_only_a_relative_import_reaches_is_seen(study):
+    estimators = study.checkout / "src/dimflow/estimators"
+    (estimators / "pooling.py").write_text("from numpy import mean as pool\n")
+    edit(estimators / "tle.py", "pool = np.mean", "from .pooling import pool")
+    study.estimate()
+    edit(estimators / "pooling.py", "mean", "median")
+    assert by_rule(study.estimate()) == {"estimate": 2, "collect": 1}
+
+
+def test_every_file_is_declared_and_a_deleted_array_is_seen(study):
+    study.run("--summary")
+    declared = {line.split("\t")[0] for line in study.output.splitlines()}
+    written = {str(path.relative_to(study.folder)) for path in study.results.rglob("*") if path.is_file()}
+    assert {path for path in written - declared if not path.endswith(".log")} == set()
+    study.config["k_values"] = [10, 12]
+    (study.results / "neighbors/eeg/raw/s0_low/distances.npy").unlink()
+    assert "neighbors/eeg/raw/s0_low" in study.run("--", "results/s/estimates/eeg/raw/mle/k12.tsv")
+    (study.results / "images/pictures/images.npy").unlink()
+    assert "read_images/pictures" in study.estimate()
+
+
+def test_every_printed_command_runs_when_pasted_and_a_read_deletes_nothing(study):
+    before = study.table()
+    study.run("--forceall", "--printshellcmds")
+    commands = {
+        re.search(r"scripts/(\w+)\.py", line)[1]: line
+        for line in re.findall(r"Shell command: (.*\.py .*)", study.output)
+    }
+    assert len(commands) == 12
+
+    def paste(script):
+        environment = os.environ | {"PYTHONPATH": str(study.checkout / "src")}
+        return subprocess.run(["bash", "-c", commands[script]], cwd=study.folder, env=environment).returncode
+
+    assert [paste(script) for script in commands] == [0] * 12
+    pd.testing.assert_frame_equal(study.table(), before)
+    for path in study.results.rglob("distances.npy"):
+        os.truncate(path, 10)
+    files = set(study.results.rglob("*"))
+    assert paste("estimate") == 1
+    assert set(study.results.rglob("*")) == files

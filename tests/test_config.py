@@ -3,10 +3,9 @@ import subprocess
 
 import pytest
 from made_up import write_cohort
-from running import ROOT
 
 from dimflow.study.config import refuse_misread_keys
-from dimflow.study.jobs import Jobs
+from dimflow.study.jobs import Study
 from dimflow.study.resources import Demands
 
 SPHERE = {"kind": "synthetic", "source": "sphere", "dimension": 3}
@@ -14,7 +13,7 @@ DIGITS = {"kind": "images", "source": "sklearn_digits"}
 
 
 def jobs(dataset=SPHERE, **config):
-    return Jobs({"study": "s", "datasets": {"mine": dataset}} | config, ROOT / "scripts")
+    return Study({"study": "s", "datasets": {"mine": dataset}} | config)
 
 
 @pytest.mark.parametrize(
@@ -121,6 +120,6 @@ def test_a_name_that_yaml_would_change_is_refused(tmp_path):
 
 def test_auto_asks_for_a_gpu_only_where_there_is_a_partition_for_it():
     def asks(**config):
-        return "gpu" in Demands(jobs(**config)).placement("embed")
+        return Demands(jobs(**config), "").on_gpu("embed", {})
 
     assert (asks(), asks(cluster={"gpu_partition": "gpu"}), asks(device="cuda")) == (False, True, True)

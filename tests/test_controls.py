@@ -4,7 +4,7 @@ from scipy.signal import lfilter
 
 import dimflow
 from dimflow.analyses.nulls import phase_randomised
-from dimflow.preprocess.synthetic import generate
+from dimflow.simulate.manifolds import generate
 
 
 @pytest.mark.parametrize("temporal", ["none", "auto"])

@@ -6,9 +6,9 @@ import torch
 from made_up import cloud
 
 import dimflow
+from dimflow.core.errors import DeviceWarning
 from dimflow.embed.batches import embed_images
 from dimflow.embed.models import ImageModel
-from dimflow.errors import DeviceWarning
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 POINTS = cloud(0, 1500, 8, 40)

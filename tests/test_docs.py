@@ -7,14 +7,15 @@ from pathlib import Path
 
 import pytest
 import yaml
-from running import ROOT
+from running import ROOT, config_keys
 
 import dimflow
+from dimflow.analyses import catalog as analyses
 from dimflow.download.catalog import SOURCES
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.store import ESTIMATE_COLUMNS
-from dimflow.study import analyses, config, datasets
-from dimflow.study.fields import Section
+from dimflow.io.searches import ESTIMATE_COLUMNS
+from dimflow.kinds.catalog import KINDS
+from dimflow.study import config
 
 PAGES = [
     ROOT / "README.md",
@@ -49,14 +50,8 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
 
 
 def test_every_key_name_and_column_is_documented():
-    sections = [
-        kind
-        for module in (analyses, config, datasets)
-        for kind in vars(module).values()
-        if isinstance(kind, type) and issubclass(kind, Section)
-    ]
-    keys = {key for section in sections for key in section.model_fields}
-    built_in = {name for kind in datasets.KINDS.values() for name in kind.built_in}
+    keys = config_keys()
+    built_in = {name for kind in KINDS.values() for name in kind.built_in}
     assert {*keys, *SOURCES, *built_in, *analyses.ANALYSES, *analyses.EXPERIMENTS} <= quoted(
         "config/README.md"
     )

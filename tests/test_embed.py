@@ -11,11 +11,11 @@ from safetensors.torch import load_file, save_file
 from sklearn.datasets import load_digits, load_sample_image
 
 import dimflow
-from dimflow.devices import torch_device
 from dimflow.embed.architectures import ARCHITECTURES
 from dimflow.embed.batches import embed_images
 from dimflow.embed.models import ImageModel
-from dimflow.preprocess.images import as_images
+from dimflow.kernels.devices import torch_device
+from dimflow.kinds.images.pixels import as_images
 
 DEVICE = torch_device("auto")
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.neighbors import NearestNeighbors
 
 import dimflow
-from dimflow.preprocess.synthetic import generate
+from dimflow.simulate.manifolds import generate
 
 
 def ids(points, **options):

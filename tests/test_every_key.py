@@ -22,17 +22,16 @@ from made_up import (
     write_tar,
 )
 from PIL import Image
-from running import Study
+from running import Study, config_keys
 from test_matrices import SAVED, VALUES
 
 import dimflow
-from dimflow.study import analyses, config, datasets
-from dimflow.study.fields import Section
+from dimflow.study import config
 
 pytestmark = pytest.mark.xdist_group("keys")
-# test_download, test_paper and test_system run these, which need a server, the paper's data or a cluster.
+# test_download, test_paper, test_system and test_warm_start run these.
 ELSEWHERE = {
-    *("sources", "data_dir", "revision", "cluster", "paper"),
+    *("sources", "data_dir", "revision", "cluster", "paper", "warm_start"),
     *config.SourceOverride.model_fields,
     *config.Cluster.model_fields,
     *config.PaperRoles.model_fields,
@@ -233,18 +232,8 @@ def keys_in(value):
 
 
 def test_no_key_is_left_untried(messy):
-    modules = analyses, config, datasets
-    sections = [
-        kind
-        for module in modules
-        for kind in vars(module).values()
-        if isinstance(kind, type) and issubclass(kind, Section)
-    ]
     # test_real_files bins spikes, and test_workflow trains a network.
-    untried = (
-        {key for section in sections for key in section.model_fields} - keys_in(messy.config) - ELSEWHERE
-    )
-    assert untried == {"bin", "rank"}
+    assert config_keys() - keys_in(messy.config) - ELSEWHERE == {"bin", "rank"}
 
 
 def test_the_values(messy):

@@ -8,11 +8,11 @@ from scipy.special import gammaln
 from sklearn.metrics import normalized_mutual_info_score
 
 import dimflow
-from dimflow.mixture import model as models
-from dimflow.mixture.chains import matching
-from dimflow.mixture.diagnostics import effective_size, r_hat
-from dimflow.mixture.gibbs import sweep
-from dimflow.preprocess.synthetic import five_manifolds
+from dimflow.analyses.hidalgo import model as models
+from dimflow.analyses.hidalgo.chains import matching
+from dimflow.analyses.hidalgo.diagnostics import effective_size, r_hat
+from dimflow.analyses.hidalgo.gibbs import sweep
+from dimflow.simulate.manifolds import five_manifolds
 
 
 def z(total, size, q=3, xi=0.8):

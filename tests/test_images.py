@@ -5,15 +5,16 @@ import pytest
 from made_up import cifar_bytes, write_idx, write_tar
 from PIL import Image
 
-from dimflow.preprocess.image_files import read_image_files
-from dimflow.preprocess.image_sets import read_images
-from dimflow.preprocess.images import as_images, choose, pixels
-from dimflow.study.datasets import Images
-from dimflow.study.find_images import find_images
+from dimflow.kinds.images import Reading
+from dimflow.kinds.images.binaries import read_image_files
+from dimflow.kinds.images.find import find
+from dimflow.kinds.images.pixels import as_images, choose, pixels
+from dimflow.kinds.images.read import images as read_images
+from dimflow.kinds.images.settings import Settings
 
 
 def read(path, split=None):
-    [item] = find_images(Images(kind="images", path=str(path), split=split), {})
+    [item] = find(Settings(kind="images", path=str(path), split=split), {}, None)
     return read_image_files([Path(file) for file in item.files], split or "test")
 
 
@@ -107,14 +108,18 @@ def test_a_folder_of_any_modes_and_sizes(tmp_path, rng):
     for stray in "dogs/Thumbs.db", "cats/._grey.png", ".cache/a.png":
         (tmp_path / stray).write_text("not an image")
 
-    images, labels, strays, _ = read_images([tmp_path], None, "test", None, None, [])
+    images, facts = read_images([tmp_path], Reading())
+    labels, strays = (
+        np.array(facts["row_facts"]["label"]),
+        [name.rpartition("/")[2] for name in facts["strays"]],
+    )
     assert (list(labels), strays) == (["cats"] * 3 + ["dogs"] * 3, ["dogs/Thumbs.db"])
     np.testing.assert_array_equal(pixels(images, [20, 30]), [grey.ravel()] * 5 + [np.full(600, 255)])
 
     (tmp_path / "dogs/cut.png").write_bytes((tmp_path / "cats/grey.PNG").read_bytes()[:200])
     with pytest.raises(ValueError, match="cut.png is truncated"):
-        pixels(read_images([tmp_path], None, "test", None, None, [])[0], [20, 30])
-    assert len(read_images([tmp_path], None, "test", None, None, ["cut.png"])[0]) == 6
+        pixels(read_images([tmp_path], Reading())[0], [20, 30])
+    assert len(read_images([tmp_path], Reading(exclude=["cut.png"]))[0]) == 6
 
 
 def test_normalised_floats_are_refused(rng):
@@ -133,6 +138,7 @@ def test_deep_pictures_and_pages_share_one_scale(tmp_path, rng, dtype, low, high
     first.save(tmp_path / "stack.tif", save_all=True, append_images=others[:3])
     for at, picture in enumerate(others[3:]):
         picture.save(tmp_path / f"then{at}.tif")
-    images, _, _, notes = read_images([tmp_path], None, "test", None, None, [])
+    images, facts = read_images([tmp_path], Reading())
+    notes = facts["notes"]
     np.testing.assert_allclose(pixels(images, "native"), grey.reshape(6, -1), atol=1)
     assert "3 files gave 6 images" in notes[-1]

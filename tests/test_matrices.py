@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from safetensors.torch import save_file
 from scipy.io import savemat
 
-from dimflow.preprocess.matrices import read_covariates, read_matrix
-from dimflow.tables.read import Layout
+from dimflow.io.matrices import read_covariates, read_matrix
+from dimflow.io.tables.read import Layout
 
 VALUES = np.round(np.random.default_rng(0).normal(size=(30, 4)) * [1, 10, 1000, 0.1], 4)
 FRAME = pd.DataFrame(VALUES, columns=["alpha", "beta", "gamma", "delta"])

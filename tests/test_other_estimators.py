@@ -10,7 +10,7 @@ import skdim
 from scipy import stats
 
 import dimflow
-from dimflow.preprocess.synthetic import five_manifolds, generate
+from dimflow.simulate.manifolds import five_manifolds, generate
 
 STORED = Path(skdim.__file__).parent / "tests" / "reference"
 

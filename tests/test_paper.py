@@ -1,9 +1,7 @@
 """The paper's configs, and a small simulated copy of each source served in its publisher's layout."""
 
 import json
-import math
 import shutil
-from collections import Counter
 from html.parser import HTMLParser
 
 import numpy as np
@@ -24,22 +22,20 @@ from made_up import (
 )
 from running import ROOT
 
-from dimflow.study.jobs import Jobs
-from dimflow.study.resources import Demands
+from dimflow.study.jobs import Study
+from dimflow.study.resources import LARGE_SECONDS, Demands
 
 HOSTILE = '=1+1<script>alert("$x$")</script>'
 
 
 def downloads(name):
-    jobs = Jobs(yaml.safe_load((ROOT / "config" / name).read_text()), ROOT / "scripts")
-    tasks = [
-        jobs.download(view.name, item)
-        for view in jobs.views.values()
-        if view.downloaded
-        for item in view.items
-    ]
-    return jobs, {
-        file["path"]: file["size"] for task in tasks for file in json.loads(task.settings)["remote"]
+    study = Study(yaml.safe_load((ROOT / "config" / name).read_text()))
+    views = [view for view in study.views.values() if view.published]
+    return study, {
+        file: view.published[file].size
+        for view in views
+        for item in view.items.values()
+        for file in item.files
     }
 
 
@@ -56,18 +52,17 @@ def test_what_the_configs_select():
 
 
 def test_the_whole_paper_takes_under_300_submissions():
-    jobs, _ = downloads("paper.yaml")
-    profile, demands = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()), Demands(jobs)
-    counts = Counter()
-    for rule, where in jobs.stored_jobs():
-        small = rule in ("estimate", "analyze") and not demands.is_large(where["dataset"])
-        # A timescale goes with its preprocessing, and the other two run on the login node.
-        if rule not in ("timescale", "plan", "index"):
-            counts[rule if small else profile["groups"].get(rule)] += 1
-    submissions = 1 + sum(
-        math.ceil(count / profile["group-components"].get(group, 1)) for group, count in counts.items()
-    )
-    assert 100 < submissions < 300
+    study, _ = downloads("paper.yaml")
+    sizes = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())["group-components"]
+    demands, submissions = Demands(study, ""), 0
+    for name, view in study.views.items():
+        jobs = [("neighbors", "search", {"item": item}) for item in view.items]
+        jobs += [("preprocess", "read", {"item": item}) for item in view.items if view.owner == name]
+        jobs += [("estimate", "estimate", {"estimator": one}) for one in study.config.estimators] * 10
+        for rule, group, wildcards in jobs * len(view.representations):
+            small = demands.cost(rule, wildcards | {"dataset": name}).seconds < LARGE_SECONDS
+            submissions += 1 / sizes[group] if small else 1
+    assert 50 < submissions < 300
 
 
 def publish(root, rng):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from threadpoolctl import threadpool_info
 
-from dimflow.parallel import map_threaded, serial_blas
+from dimflow.core.parallel import map_threaded, serial_blas
 
 
 @pytest.mark.parametrize("threads", [1, 2, 7])

@@ -13,16 +13,18 @@ from scipy.signal import lfilter
 import dimflow
 from dimflow.analyses.covariates import surrogate_p
 from dimflow.analyses.shuffle import shuffled
+from dimflow.core.points import Population
 from dimflow.inputs import as_sample
-from dimflow.preprocess import simulated_populations as simulated
-from dimflow.preprocess.population_files import Reading, read_population
-from dimflow.preprocess.populations import Population, to_points
+from dimflow.kinds.population import Reading
+from dimflow.kinds.population.files import read_population
+from dimflow.kinds.population.read import to_points
+from dimflow.simulate import populations as simulated
 
 SPIKES = [[0.0, 0.05, 0.1, 1.25], [0.3, 1.0, 1.45]]
 
 
 def read(path, key=(), width=None, **options):
-    return read_population(path, Reading(key, width, **options))
+    return read_population(path, Reading(key=key, bin=width, **options))
 
 
 def test_binning_and_no_smoothing_across_trials():
@@ -30,7 +32,7 @@ def test_binning_and_no_smoothing_across_trials():
     np.testing.assert_array_equal(counts[..., 0], [[2, 1, 0, 0, 0], [0, 0, 1, 0, 0]])
     np.testing.assert_array_equal(counts[..., 1], [[0, 0, 0, 1, 0], [1, 0, 0, 0, 1]])
     pieces = [np.array([[0, 7.0], [9, 7]]), np.array([[0, 7.0], [0, 7]])]
-    points, facts = to_points(Population(pieces, ["a", "b"], True), smooth=2, zscore=False)
+    points, facts, _ = to_points(Population(pieces, ["a", "b"], True), smooth=2, zscore=False)
     assert points[:2].sum() == pytest.approx(9)
     assert not points[2:].any()
     assert facts["dropped_channels"] == {"b": "silent"}

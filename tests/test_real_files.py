@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dimflow.formats import RECORDINGS
+from dimflow.io.formats import RECORDINGS
 
 AS_IT_IS = {"band": None, "resample": None, "temporal": "none"}
 # The settings that each needs, and the channels or units that it then gives.

@@ -13,17 +13,18 @@ from scipy.io import savemat
 from scipy.signal import resample
 
 import dimflow
-from dimflow.companions import files_of
-from dimflow.formats import ALSO_RECORDINGS, RECORDINGS
-from dimflow.preprocess.channels import Choice
-from dimflow.preprocess.recording_files import Request, from_mne, read_recording
-from dimflow.preprocess.recordings import Protocol, to_points
-from dimflow.study.datasets import Recordings
-from dimflow.study.find_recordings import find_recordings
-from dimflow.study.items import Remarks
+from dimflow.io.formats import ALSO_RECORDINGS, RECORDINGS
+from dimflow.kinds.items import Remarks
+from dimflow.kinds.recordings import Reading
+from dimflow.kinds.recordings.channels import Choice
+from dimflow.kinds.recordings.companions import files_of
+from dimflow.kinds.recordings.find import find as find_recordings
+from dimflow.kinds.recordings.protocol import to_points
+from dimflow.kinds.recordings.settings import Settings
+from dimflow.kinds.recordings.signal import Request, from_mne, read_recording
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
-PLAIN = Protocol(None, None, None, None, None, None, False)
+PLAIN = Reading(None, None, None, None, None, None, False)
 BRAIN = [(name, values, 250, "uV") for name, values in zip(SCALP, microvolts(0), strict=True)]
 
 
@@ -215,8 +216,8 @@ def test_a_bids_tree_that_mne_bids_wrote(tmp_path):
         return mne_bids.write_raw_bids(raw, where, allow_preload=True, format=form, verbose="error").fpath
 
     def find(**keys):
-        dataset = Recordings(kind="recordings", path=str(tmp_path), **keys)
-        return find_recordings(dataset, {}, tmp_path, remarks := Remarks()), remarks
+        dataset = Settings(kind="recordings", path=str(tmp_path), **keys)
+        return find_recordings(dataset, {}, remarks := Remarks()), remarks
 
     first, second = write("01"), write("02")
     write("01", processing="sss")

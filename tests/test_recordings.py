@@ -4,11 +4,12 @@ import pytest
 from edfio import EdfAnnotation
 from made_up import SCALP, microvolts, write_channels, write_edf
 
-from dimflow.preprocess.recording_files import Request, read_recording
-from dimflow.preprocess.recordings import Protocol, to_points
-from dimflow.store import row_facts_of
+from dimflow.core.points import row_facts_of
+from dimflow.kinds.recordings import Reading
+from dimflow.kinds.recordings.protocol import to_points
+from dimflow.kinds.recordings.signal import Request, read_recording
 
-PAPER = Protocol(
+PAPER = Reading(
     resample=250, band=[1, 80], notch=None, reference=None, reject=None, narrow_band=None, zscore=True
 )
 

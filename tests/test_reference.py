@@ -6,12 +6,13 @@ import pytest
 from scipy.stats import wilcoxon
 
 import dimflow
-from dimflow.preprocess.image_files import read_image_files
-from dimflow.preprocess.images import pixels
-from dimflow.preprocess.recording_files import read_recording
-from dimflow.preprocess.recordings import Protocol, to_points
-from dimflow.preprocess.synthetic import generate
-from dimflow.stats.table1 import PRINTED, PRINTED_K
+from dimflow.kinds.images.binaries import read_image_files
+from dimflow.kinds.images.pixels import pixels
+from dimflow.kinds.recordings import Reading
+from dimflow.kinds.recordings.protocol import to_points
+from dimflow.kinds.recordings.signal import read_recording
+from dimflow.paper.table1 import PRINTED, PRINTED_K
+from dimflow.simulate.manifolds import generate
 
 FILES = {
     "mnist": "t10k-images-idx3-ubyte.gz",
@@ -40,7 +41,7 @@ def test_resting_eeg(shared):
     at_20 = []
     for row in pd.read_csv(shared / "data/eegmmidb/rest.tsv", sep="\t").itertuples():
         signal = read_recording(shared / "data/eegmmidb" / row.path)
-        points, _ = to_points(signal, Protocol(250, [1, 80], None, None, None, None, True))
+        points, _ = to_points(signal, Reading(250, [1, 80], None, None, None, None, True))
         expected = reference.sort_index(kind="stable").loc[row.subject, row.condition]
         found = dimflow.estimate(points, "mle", expected["k"])
         np.testing.assert_allclose(found["id"], expected["mle"], rtol=0.005)

@@ -10,8 +10,8 @@ from scipy.spatial.distance import pdist, squareform
 
 import dimflow
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.preprocess import simulated_populations
-from dimflow.preprocess.synthetic import generate
+from dimflow.simulate import populations as simulated_populations
+from dimflow.simulate.manifolds import generate
 
 pytestmark = pytest.mark.filterwarnings("ignore:left out")
 QUICK = [name for name in ESTIMATORS if name not in ("ess", "danco", "ph")]

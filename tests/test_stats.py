@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from dimflow.stats.claims import CONTRASTS, judge_contrast
+from dimflow.paper.claims import CONTRASTS, judge_contrast
 from dimflow.stats.paired import compare
 from dimflow.stats.reliability import icc
 from dimflow.stats.spread import bootstrap

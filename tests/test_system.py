@@ -1,13 +1,16 @@
-"""A fresh installation, and a real SLURM cluster."""
+"""A fresh installation, a real SLURM cluster, large studies, and a study of the first release."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from made_up import write_cohort, write_idx, write_manifest
 from running import ROOT
 
@@ -83,7 +86,7 @@ def test_a_study_on_slurm_equals_a_local_run(study, cluster, tiny_clip, rng):
     assert provenance["embeddings"][0]["granted_gpus"] in ("0", "1")
     # The cluster's GPUs are not real.
     assert "was granted GPU" in provenance["notes"][0]
-    assert "was granted GPU" in (study.results / "logs/embed/digits/clip.log").read_text()
+    assert "was granted GPU" in (study.results / "logs/embed/digits/clip/all.log").read_text()
     jobs = call(*cluster, "scontrol", "show", "job", "--oneliner").splitlines()
     assert len(jobs) < 10
     assert ["Partition=gpu" in job for job in jobs if "gres:gpu" in job or "gres/gpu" in job] == [True]
@@ -93,3 +96,62 @@ def test_a_study_on_slurm_equals_a_local_run(study, cluster, tiny_clip, rng):
     study.run()
     for name, table in tables.items():
         pd.testing.assert_frame_equal(table, study.table(name))
+
+
+def longest_command(study):
+    return max(map(len, re.findall(r"Shell command: (.*)", study.output)))
+
+
+@pytest.mark.parametrize("many", ["recordings", "clips", "matrices"])
+def test_a_large_study_finishes_and_its_commands_stay_short(study, rng, many):
+    study.config["k_max"] = 10
+    if many == "recordings":
+        simulation = {"subjects": 1000, "channels": 4, "seconds": 4, "dimensions": {"a": 2, "b": 3}}
+        study.config["datasets"]["eeg"] = {
+            "kind": "recordings",
+            "source": "simulated_eeg",
+            "simulation": simulation,
+            "stride": 2,
+        }
+    elif many == "clips":
+        (study.folder / "sounds/rain").mkdir(parents=True)
+        for at in range(5000):
+            soundfile.write(study.folder / f"sounds/rain/{at}.wav", rng.normal(size=500) / 9, 44100)
+        study.config["datasets"]["sounds"] = {"kind": "audio", "path": "sounds", "samples": 1000}
+    else:
+        for at in range(500):
+            np.save(study.folder / f"{at}.npy", rng.normal(size=(100, 3)))
+            study.config["datasets"][f"m{at}"] = {"kind": "matrix", "path": f"{at}.npy"}
+    study.run("--printshellcmds")
+    assert len(study.table()) == {"recordings": 2000, "clips": 1, "matrices": 500}[many]
+    assert longest_command(study) < 1500
+
+
+def test_a_study_of_the_first_release_carries_on(study, server, rng):
+    archive = subprocess.run(["git", "archive", "3f1fe90"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this checkout has no history")
+    (old := study.folder / "old").mkdir()
+    subprocess.run(["tar", "x"], input=archive.stdout, cwd=old, check=True)
+    write_idx(server.folder / "t10k-images-idx3-ubyte.gz", rng.integers(256, size=(80, 8, 8), dtype="uint8"))
+    study.config["sources"] = {"mnist": {"mirrors": server.url, "manifest": write_manifest(server.folder)}}
+    study.config["analyses"] = ["intervals"]
+    study.config["datasets"] = {
+        "eeg": {"kind": "recordings", "path": write_cohort(study.folder, 2), "temporal": "both"},
+        "digits": {"kind": "images", "source": "mnist"},
+    }
+    # That release fetched through pooch.
+    shutil.copytree(server.folder, study.folder / "data/mnist")
+    (old / "scripts/download.py").write_text("import sys; open(sys.argv[2], 'w').write('{}')")
+    study.checkout = old
+    study.run()
+    (study.results / "figures/mine.svg").write_text("mine")
+    before, files = (
+        study.table(),
+        {path for path in study.results.rglob("*") if ".settings" not in path.parts},
+    )
+    study.checkout = ROOT
+    study.run()
+    pd.testing.assert_frame_equal(study.table()[before.columns], before)
+    assert files <= set(study.results.rglob("*"))
+    assert server.requests == []

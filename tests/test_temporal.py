@@ -5,8 +5,10 @@ import pytest
 from scipy import signal
 
 import dimflow
-from dimflow.search.cohort import plan_cohort
-from dimflow.search.temporal import decay_time
+from dimflow.core.points import segments_of, times_of
+from dimflow.io.settings import Planning
+from dimflow.sampling.cohort import Member, plan_cohort
+from dimflow.sampling.temporal import decay_time, thin
 
 
 def pink(noise):
@@ -61,13 +63,13 @@ def series(name, length, stride=1, channels="abcd", unusable="", intracranial=Fa
         "channels": list(channels),
         "unusable_channels": list(unusable),
         "intracranial": intracranial,
+        "anonymous_channels": False,
     }
 
 
 def plan(*members, auto=True):
-    return plan_cohort(
-        {m["name"]: m for m in members}, {m["name"]: m["name"][0] for m in members}, auto, None, None
-    )
+    cohort = {one["name"]: Member(one["name"], one["name"][0], one) for one in members}
+    return plan_cohort(cohort, Planning(True, auto, None, None))
 
 
 def test_a_cohort_shares_stride_and_n_and_names_a_short_recording():
@@ -104,3 +106,10 @@ def test_mne_objects_are_time_series_and_trials(rng):
         rng.permutation(trials)[..., :6], k=10, trials=True, stride=int(epochs["stride"][0])
     )
     np.testing.assert_allclose(shuffled["id"], epochs["id"], rtol=1e-6)
+
+
+def test_every_trial_is_thinned_from_its_own_start():
+    times = times_of(segments_of([11] * 4))
+    assert thin(np.arange(44), times, 5).tolist() == [
+        11 * trial + at for trial in range(4) for at in (0, 5, 10)
+    ]

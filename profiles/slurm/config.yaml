@@ -4,6 +4,8 @@ jobs: 100
 retries: 2
 latency-wait: 60
 keep-going: true
+# When one member of a batch fails, the others keep what they finished. An unfinished job has no record yet.
+keep-incomplete: true
 
 # Without accounting, sacct would wait for ever; and squeue forgets a finished job after MinJobAge seconds.
 __use_yte__: true
@@ -18,18 +20,7 @@ slurm-keep-successful-logs: true
 cores: 2
 local-cores: 2
 
-# A submission costs seconds, and many jobs take less, so those go in batches.
-# The rules themselves put the estimates and analyses of small datasets in groups of those names.
-groups:
-  simulate: read
-  read_images: read
-  preprocess: read
-  timescale: read
-  neighbors: search
-  collect: summarize
-  stats: summarize
-  plots: summarize
-  report: summarize
+# A submission costs seconds, and many jobs take less, so the rules put those in groups of these names.
 group-components:
   read: 32
   search: 40

@@ -7,8 +7,8 @@ import numpy as np
 
 from dimflow.analyses.intervals import half_widths
 from dimflow.analyses.measure import cells, measure, several
-from dimflow.arrays import FloatArray, IntArray, unit_rows
-from dimflow.errors import InputError, count
+from dimflow.core.arrays import FloatArray, IntArray, unit_rows
+from dimflow.core.errors import InputError, count
 from dimflow.estimators import run
 from dimflow.estimators.catalog import (
     DEFAULT_ESTIMATORS,
@@ -18,10 +18,10 @@ from dimflow.estimators.catalog import (
     require_queried,
 )
 from dimflow.inputs import Sampling, as_sample, unpack, warn
-from dimflow.screening.notes import counts
+from dimflow.sampling.sample import Sample
+from dimflow.sampling.screening.notes import counts
 from dimflow.search.distinct import first_occurrences
 from dimflow.search.exact import nearest
-from dimflow.search.sample import Sample
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ def neighbors(
     """
     if metric not in ("euclidean", "cosine"):
         raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
-    points, _, _, facts = unpack(X)
+    points, facts, _ = unpack(X)
     warn(facts.get("notes", ()))
     distances, indices = nearest(
         unit_rows(points) if metric == "cosine" else points, count("k", k), threads=threads, device=device
@@ -52,9 +52,9 @@ def estimate_rows(
     ]
     wanted, n = cells(estimators, (fitting or DEFAULT_K[:1]) if k is None else k), len(sample.rows)
     require_queried(list(dict.fromkeys(name for name, _ in wanted)), sample.queries)
-    facts = {"n": n, "duplicates": sample.facts["duplicates"]}
-    if "stride" in sample.facts:
-        facts |= {"stride": sample.facts["stride"], "theiler_window": sample.window}
+    facts = {"n": n, "duplicates": sample.duplicates}
+    if sample.stride:
+        facts |= {"stride": sample.stride, "theiler_window": sample.window}
     values = measure(sample := sample.with_search(max(size or 2 for _, size in wanted)), wanted)
     reaches = half_widths(sample, wanted)[0] if interval else None
     queried, left_out = len(sample.neighbors(1).queries), counts(sample)

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from dimflow.bundle import workflow_root
-from dimflow.errors import InputError, located
+from dimflow.core.bundle import workflow_root
+from dimflow.core.errors import InputError, located
+from dimflow.core.garbage import collect_rarely
 from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, ESTIMATORS
-from dimflow.garbage import collect_rarely
 
 CONFIG = Path("config.yaml")
 
@@ -39,11 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("--interval", action="store_true", help="add 95%% intervals")
     one.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     one.add_argument("--threads", type=int)
-    one.add_argument(
-        "--kind",
-        choices=["matrix", "recordings", "population", "audio", "images"],
-        help="default: by the file",
-    )
+    one.add_argument("--kind", help="matrix, recordings, population, audio or images (default: by the file)")
     # Each of these is the dataset key of its name. One that is not given stays out of the namespace.
     keys = one.add_argument_group(
         "how to read the file, as in a study's config", argument_default=argparse.SUPPRESS
@@ -136,11 +132,7 @@ def _run(arguments: list[str]) -> None:
             arguments[at + 1] = str(root / "profiles" / "slurm")
     named = any(argument.startswith("--configfile") for argument in arguments)
     config = ["--configfile", str(CONFIG)] if CONFIG.exists() and not named else []
-    from dimflow import warm_start
-
     _have_a_cache_folder()
-    # It warms up on another core while Snakemake loads.
-    warm_start.launch()
     from snakemake.cli import main as snakemake
 
     sys.argv[1:] = [*config, "--snakefile", str(root / "Snakefile"), *arguments]
@@ -150,7 +142,7 @@ def _run(arguments: list[str]) -> None:
 def _estimate(options: argparse.Namespace) -> None:
     from dimflow.analyses.measure import cells
     from dimflow.api import estimate_rows
-    from dimflow.single_file import sample_of_file
+    from dimflow.study.single_file import sample_of_file
 
     own = ("command", "file", "k", "estimator", "interval", "device", "threads", "kind")
     given = {
@@ -159,8 +151,9 @@ def _estimate(options: argparse.Namespace) -> None:
         if key not in own
     }
     reach = max(size or 2 for _, size in cells(options.estimator, options.k or DEFAULT_K))
-    engine = {"device": options.device, "threads": options.threads}
-    sample, notes = sample_of_file(options.file, options.kind, given, engine, reach)
+    sample, notes = sample_of_file(
+        options.file, options.kind, given, {"device": options.device, "threads": options.threads}, reach
+    )
     for note in notes:
         print(f"{options.file}: {note}", file=sys.stderr)
     with located(str(options.file)):

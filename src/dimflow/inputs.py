@@ -5,22 +5,18 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from dimflow.arrays import GAP, FloatArray, IntArray, as_points, require_within_limit, unit_rows
-from dimflow.errors import InputError, count, refuse_options
-from dimflow.formats import BRAIN_TYPES
-from dimflow.remarks import remarks
-from dimflow.screening.bursts import without_bursts
-from dimflow.screening.spacing import NEIGHBORS
-from dimflow.screening.strays import screened
-from dimflow.search.sample import Sample, varying_rows
-
-ASKED = ("marked bad", "as asked", "not of the types asked for")
+from dimflow.core.arrays import as_points, require_within_limit
+from dimflow.core.errors import InputError, count, refuse_options
+from dimflow.core.points import Points, segments_of
+from dimflow.sampling.correction import corrected
+from dimflow.sampling.sample import Sample
+from dimflow.sampling.screening.spacing import NEIGHBORS
+from dimflow.sampling.screening.strays import screened
 
 
 class Sampling(TypedDict, total=False):
@@ -52,55 +48,27 @@ def warn(notes: Iterable[str]) -> None:
         warnings.warn(f"{note}.", stacklevel=depth + 1)
 
 
-def _from_mne(data: Any, channels: dict[str, Any] | None) -> tuple[FloatArray, IntArray, Any, dict[str, Any]]:
-    from dimflow.preprocess.channels import Choice
-    from dimflow.preprocess.recording_files import Request, from_mne
-    from dimflow.preprocess.sensors import standardise
-    from dimflow.study.datasets import Channels
-    from dimflow.study.fields import validated
+def unpack(data: Any, channels: dict[str, Any] | None = None, trials: bool = False) -> Points:
+    if _is(data, "mne.epochs", "BaseEpochs") or (_is(data, "mne.io", "BaseRaw") and not trials):
+        from dimflow.kinds.recordings.objects import points_of_mne
 
-    signal = from_mne(data, Request(choice=Choice(**validated(Channels, channels or {}).model_dump())))
-    for entry in signal.unmatched:
-        raise InputError(f"{entry} matches no channel. Correct it.")
-    points, times = joined([signal.data[:, start:stop].T for start, stop in signal.spans])
-    standardise(points := np.array(points), signal.types, zscore=False)
-    # What the object's own types and marks leave out is no news.
-    typed = {
-        name
-        for name, kind in zip(data.ch_names, data.get_channel_types(), strict=True)
-        if kind not in BRAIN_TYPES
-    }
-    news = {
-        name: why for name, why in signal.dropped_channels.items() if name not in typed and why not in ASKED
-    }
-    facts = {
-        "channels": signal.channels,
-        "rate": signal.rate,
-        "onsets": [start / signal.rate for start, _ in signal.spans],
-        "is_recording": True,
-        "notes": remarks(
-            {"dropped_channels": news, "excluded_seconds": {"constant": signal.excluded_seconds["constant"]}}
-        ),
-    }
-    return as_points(points), times, "trials" if signal.trials else "series", facts
-
-
-def unpack(
-    data: Any, channels: dict[str, Any] | None = None
-) -> tuple[FloatArray, IntArray, Any, dict[str, Any]]:
-    """Points, their times, their order (see Sample), and what else the object knows."""
-    if _is(data, "mne.io", "BaseRaw") or _is(data, "mne.epochs", "BaseEpochs"):
-        return _from_mne(data, channels)
+        return points_of_mne(data, channels)
     refuse_options("anything but an MNE object", channels=channels)
-    facts: dict[str, Any] = {}
+    if trials:
+        if np.ndim(data := _as_array(data)) != 3:
+            raise InputError(f"expected trials x time x units, but got shape {np.shape(data)}. Reshape it.")
+        pieces = [np.asanyarray(trial) for trial in data]
+        joined = (np.ma if any(map(np.ma.is_masked, pieces)) else np).concatenate(pieces)
+        return Points(as_points(joined), {"segments": segments_of(map(len, pieces)), "trials": True})
     if _is(data, "pandas", "DataFrame"):
-        from dimflow.preprocess.columns import split_columns
+        from dimflow.io.tables.columns import split_columns
 
         table = split_columns(data)
         notes = [f"{note.partition('. If')[0]}. Pass the columns to use as an array" for note in table.notes]
-        data, facts = table.points, {"channels": table.features, "row_facts": table.row_facts, "notes": notes}
-    points = as_points(_as_array(data))
-    return points, np.arange(len(points)), "independent", facts
+        return Points(
+            table.points, {"channels": table.features, "row_facts": table.row_facts, "notes": notes}
+        )
+    return Points(as_points(_as_array(data)), {})
 
 
 def _as_array(data: Any) -> Any:
@@ -116,38 +84,23 @@ def _as_array(data: Any) -> Any:
     return data
 
 
-def joined(pieces: list[FloatArray]) -> tuple[FloatArray, IntArray]:
-    times = [number * GAP + np.arange(len(piece)) for number, piece in enumerate(pieces)]
-    concatenate = np.ma.concatenate if any(map(np.ma.is_masked, pieces)) else np.concatenate
-    return as_points(concatenate(pieces)), np.concatenate(times)
-
-
 def as_sample(data: Any, trials: bool = False, reach: int = NEIGHBORS, **options: Unpack[Sampling]) -> Sample:
     """`trials` says that an array is trials x time x units. `reach` is the k that will be asked for, if known."""
     if isinstance(data, Sample):
         return data
     for name in options.keys() - Sampling.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{name}'")
-    if trials and not _is(data, "mne.epochs", "BaseEpochs"):
-        refuse_options("anything but an MNE object", channels=options.get("channels"))
-        if np.ndim(data := _as_array(data)) != 3:
-            raise InputError(f"expected trials x time x units, but got shape {np.shape(data)}. Reshape it.")
-        sample = sample_of(*joined([np.asanyarray(trial) for trial in data]), "trials", {}, options, reach)
-    else:
-        sample = sample_of(*unpack(data, options.get("channels")), options, reach)
-    warn(sample.notes)
+    points = unpack(data, options.get("channels"), trials)
+    sample = sample_of(points, options, reach, "segments" in points.facts, "rate" in points.facts)
+    warn([*points.facts.get("notes", ()), *sample.notes])
     return sample
 
 
 def sample_of(
-    points: FloatArray,
-    times: IntArray,
-    order: Any,
-    facts: dict[str, Any],
-    options: Sampling,
-    reach: int = NEIGHBORS,
+    points: Points, options: Sampling, reach: int, series: bool = False, recording: bool = False
 ) -> Sample:
-    temporal = options.get("temporal") or ("none" if order == "independent" else "auto")
+    """A `series` is corrected for time by default. An uncorrected `recording` keeps every point."""
+    temporal = options.get("temporal") or ("auto" if series else "none")
     metric, screen = options.get("metric", "euclidean"), options.get("screen", True)
     stride, queries = options.get("stride"), options.get("queries")
     if temporal not in ("none", "auto"):
@@ -156,28 +109,18 @@ def sample_of(
         raise InputError(f"metric must be 'euclidean', 'cosine' or 'precomputed', not {metric!r}.")
     if screen not in (True, False):
         raise InputError(f"screen must be True or False, not {screen!r}.")
-    points = unit_rows(points) if metric == "cosine" else points
-    rows = varying_rows(points, metric == "precomputed")
-    sample = Sample(
-        points,
-        rows,
-        times,
-        order="series" if (order, temporal) == ("independent", "auto") else order,
+    sample = Sample.of(
+        as_points(points.screened) if points.screened is not None and temporal == "auto" else points.values,
+        points.facts,
+        metric,
+        series or temporal == "auto",
         queries=None if queries is None else count("queries", queries),
-        precomputed=metric == "precomputed",
         seed=(count("seed", options.get("seed", 0), 0),),
         threads=options.get("threads"),
         device=options.get("device", "auto"),
-        facts=facts | {"duplicates": len(points) - len(rows)},
-        notes=tuple(facts.get("notes", ())),
     )
     stride = stride if stride is None else count("stride", stride)
     if temporal == "auto":
-        sample.require_coordinates()
-        sample = without_bursts(sample) if screen else sample
-        window, stride = sample.timescale(stride)
-        sample = replace(sample, window=window)
-    if stride is not None:
-        sample = replace(sample.thinned(stride), facts=sample.facts | {"stride": stride})
-    as_published = temporal == "none" and facts.get("is_recording")
-    return screened(sample, reach, "none" if not screen else "warn" if as_published else "drop")
+        sample, stride = corrected(sample, stride, screen)
+    screening = "none" if not screen else "warn" if recording and temporal == "none" else "drop"
+    return screened(sample if stride is None else sample.thinned(stride), reach, screening)

@@ -1,47 +1,45 @@
-# Downloads are local rules, since compute nodes are often offline. Their outputs are only receipts:
+# Downloads are local rules, since compute nodes are often offline. Their outputs only record that the files are there:
 # Snakemake deletes a job's outputs before it reruns, and the data folder is shared between studies.
 
 
 rule download:
     """An item's published files, into the data folder."""
+    input:
+        files=ancient(files_of_item),
     output:
-        main=temp(outputs("download")["main"]),
+        temp("<results>/downloads/{dataset}/{item}.json"),
     log:
-        log_of("download", "dataset", "item"),
+        "<logs>/download/{dataset}/{item}.log",
     priority: 3
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        **resources("download"),
     params:
-        **params("download"),
+        script=python("download.py"),
+        settings=settings(STUDY.download),
+        fingerprint=fingerprint(STUDY.download),
+        data=DATA,
     shell:
-        STAGE
+        "{params.script} --files {input.files:q} --data {params.data:q} --output {output:q}"
+        " --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place datasets.{wildcards.dataset} --log {log:q}"
 
 
 rule download_model:
     """A model's weights, into the data folder."""
     output:
-        main=temp(outputs("download_model")["main"]),
+        temp("<results>/downloads/{dataset}/{item}/{user,embed|layers}/{representation}.json"),
     log:
-        log_of("download_model", "dataset", "user", "representation"),
+        "<logs>/download_model/{dataset}/{item}/{user}/{representation}.log",
     priority: 3
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        **resources("download_model"),
     params:
-        **params("download_model"),
+        script=python("download_model.py"),
+        settings=settings(STUDY.download_model),
+        fingerprint=fingerprint(STUDY.download_model),
+        data=DATA,
     shell:
-        STAGE
-
-
-rule fetch:
-    """Download everything that the study needs, and do nothing else."""
-    input:
-        SUMMARY.receipts(),
-    localrule: True
+        "{params.script} --data {params.data:q} --output {output:q} --settings {params.settings:q}"
+        " --fingerprint {params.fingerprint} --place models.{wildcards.representation} --log {log:q}"

@@ -1,19 +1,61 @@
 rule embed:
-    """A dataset's images through one model."""
+    """An item's images through one model."""
     input:
-        inputs("embed"),
+        images=images_of_item("images"),
+        record=images_of_item("record"),
+        model=ancient(local_model),
+        fetched=ancient(fetched_model("embed")),
     output:
-        **outputs("embed"),
+        record="<results>/points/{dataset}/{representation}/{item}/record.json",
+        points="<results>/points/{dataset}/{representation}/{item}/points.npy",
     log:
-        log_of("embed", "dataset", "representation"),
+        "<logs>/embed/{dataset}/{representation}/{item}.log",
     wildcard_constraints:
-        representation=one_of(JOBS.config.models),
+        representation=one_of(STUDY.config.models),
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        **resources("embed"),
+        **demands("embed"),
     params:
-        **params("embed"),
+        script=python("embed.py"),
+        settings=settings(STUDY.embed),
+        fingerprint=fingerprint(STUDY.embed),
+        data=DATA,
+        cache=cache_of("embed"),
+        device=DEVICE,
     shell:
-        STAGE
+        "{params.script} --images {input.images:q} --record {input.record:q} --model {input.model:q}"
+        " --data {params.data:q} --cache {params.cache:q} --device {params.device} --points {output.points:q}"
+        " --output {output.record:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place 'datasets.{wildcards.dataset} through models.{wildcards.representation}' --log {log:q}"
+
+
+rule layers:
+    """The dimension at each layer of a model."""
+    input:
+        images=images_of_item("images"),
+        record=images_of_item("record"),
+        model=ancient(local_model),
+        fetched=ancient(fetched_model("layers")),
+    output:
+        "<results>/analyses/layers/{dataset}/{representation}.json",
+    log:
+        "<logs>/layers/{dataset}/{representation}.log",
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        **demands("layers"),
+    params:
+        script=python("layers.py"),
+        settings=settings(STUDY.layers),
+        fingerprint=fingerprint(STUDY.layers),
+        data=DATA,
+        cache=cache_of("layers"),
+        device=DEVICE,
+    shell:
+        "{params.script} --images {input.images:q} --record {input.record:q} --model {input.model:q}"
+        " --data {params.data:q} --cache {params.cache:q} --device {params.device} --output {output:q}"
+        " --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place 'datasets.{wildcards.dataset} through models.{wildcards.representation}' --log {log:q}"

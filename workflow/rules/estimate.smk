@@ -1,19 +1,75 @@
 rule estimate:
     """One estimator at one k, for every item of a dataset."""
     input:
-        inputs("estimate"),
+        index_file="<results>/neighbors/{dataset}/{representation}/index.json",
+        arrays=arrays_of_dataset,
+        plan=plan_of_dataset,
     output:
-        **outputs("estimate"),
+        "<results>/estimates/{dataset}/{representation}/{estimator}/k{k}.tsv",
     log:
-        log_of("estimate", "dataset", "representation", "estimator", "k"),
+        "<logs>/estimate/{dataset}/{representation}/{estimator}/{k}.log",
     group:
-        batch("estimate")
+        batch("estimate", "estimate")
     conda:
         ENVIRONMENT
-    threads: estimate_threads
+    threads: threads_for("estimate")
     resources:
-        **resources("estimate"),
+        **demands("estimate"),
     params:
-        **params("estimate"),
+        script=python("estimate.py"),
+        settings=settings(STUDY.estimate),
+        fingerprint=fingerprint(STUDY.estimate),
+        device=DEVICE,
     shell:
-        STAGE
+        "{params.script} --index {input.index_file:q} --device {params.device} --threads {threads}"
+        " --output {output:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place datasets.{wildcards.dataset} --log {log:q}"
+
+
+rule analyze:
+    """Intervals, nulls or another analysis, for every item of a dataset."""
+    input:
+        index_file="<results>/neighbors/{dataset}/{representation}/index.json",
+        arrays=arrays_of_dataset,
+        plan=plan_of_dataset,
+    output:
+        "<results>/analyses/{analysis}/{dataset}/{representation}.json",
+    log:
+        "<logs>/analyze/{analysis}/{dataset}/{representation}.log",
+    group:
+        batch("analyze", "analyze")
+    conda:
+        ENVIRONMENT
+    threads: threads_for("analyze")
+    resources:
+        **demands("analyze"),
+    params:
+        script=python("analyze.py"),
+        settings=settings(STUDY.analyze),
+        fingerprint=fingerprint(STUDY.analyze),
+        cache=cache_of("analyze"),
+        device=DEVICE,
+    shell:
+        "{params.script} --index {input.index_file:q} --cache {params.cache:q} --device {params.device}"
+        " --threads {threads} --output {output:q} --settings {params.settings:q}"
+        " --fingerprint {params.fingerprint} --place 'datasets.{wildcards.dataset}: {wildcards.analysis}'"
+        " --log {log:q}"
+
+
+rule experiment:
+    """A simulation that needs no dataset."""
+    output:
+        "<results>/experiments/{experiment}.json",
+    log:
+        "<logs>/experiment/{experiment}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **demands("experiment"),
+    params:
+        script=python("experiment.py"),
+        settings=settings(STUDY.experiment),
+        fingerprint=fingerprint(STUDY.experiment),
+    shell:
+        "{params.script} --output {output:q} --settings {params.settings:q}"
+        " --fingerprint {params.fingerprint} --place experiments.{wildcards.experiment} --log {log:q}"

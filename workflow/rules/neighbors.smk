@@ -1,78 +1,109 @@
 rule timescale:
-    """The Theiler window and least stride of one time series."""
+    """The Theiler window and least stride of one item, and the rows that each stride leaves."""
     input:
-        inputs("timescale"),
+        points=points_of_item("points.npy"),
+        screened=where_bursts_go(points_of_item("screened.npy")),
+        record=points_of_item("record.json"),
     output:
-        **outputs("timescale"),
+        record="<results>/timescales/{dataset}/{item}.json",
     log:
-        log_of("timescale", "dataset", "item"),
+        "<logs>/timescale/{dataset}/{item}.log",
     priority: 1
+    group:
+        batch("read", "timescale")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **resources("timescale"),
+        **demands("timescale"),
     params:
-        **params("timescale"),
+        script=python("timescale.py"),
+        settings=settings(STUDY.timescale),
+        fingerprint=fingerprint(STUDY.timescale),
+        place=PLACE,
     shell:
-        STAGE
+        "{params.script} --points {input.points:q} --screened {input.screened:q} --record {input.record:q}"
+        " --output {output.record:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place {params.place:q} --log {log:q}"
 
 
 checkpoint plan:
-    """One stride, one n and matching channels for a dataset's time series."""
+    """One stride, one n and matching channels for all items of a time series or cohort."""
     input:
-        inputs("plan"),
+        listing=ancient(items_of_dataset),
+        timescales=timescales_of_dataset,
     output:
-        **outputs("plan"),
+        "<results>/plans/{dataset}.json",
     log:
-        log_of("plan", "dataset"),
+        "<logs>/plan/{dataset}.log",
     priority: 1
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        **resources("plan"),
     params:
-        **params("plan"),
+        script=python("plan.py"),
+        settings=settings(STUDY.plan),
+        fingerprint=fingerprint(STUDY.plan),
+        folder=lambda wildcards, input: Path(input.timescales[0]).parent,
     shell:
-        STAGE
+        "{params.script} --items {input.listing:q} --timescales {params.folder:q} --output {output:q}"
+        " --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place datasets.{wildcards.dataset} --log {log:q}"
 
 
 rule neighbors:
     """One item's exact neighbours, for every estimator and k."""
     input:
-        inputs("neighbors"),
+        points=points_of_item("points.npy"),
+        screened=where_bursts_go(points_of_item("screened.npy")),
+        record=points_of_item("record.json"),
+        timescale=where_bursts_go(timescale_of_item),
+        plan=wait_for_plan,
     output:
-        **outputs("neighbors"),
+        record="<results>/neighbors/{dataset}/{representation}/{item}/record.json",
+        distances="<results>/neighbors/{dataset}/{representation}/{item}/distances.npy",
+        indices="<results>/neighbors/{dataset}/{representation}/{item}/indices.npy",
+        used="<results>/neighbors/{dataset}/{representation}/{item}/used.npy",
+        queries="<results>/neighbors/{dataset}/{representation}/{item}/queries.npy",
     log:
-        log_of("neighbors", "dataset", "representation", "item"),
+        "<logs>/neighbors/{dataset}/{representation}/{item}.log",
+    group:
+        batch("search", "neighbors")
     conda:
         ENVIRONMENT
-    threads: search_threads
+    threads: threads_for("neighbors")
     resources:
-        **resources("neighbors"),
+        **demands("neighbors"),
     params:
-        **params("neighbors"),
+        script=python("neighbors.py"),
+        settings=planned_search,
+        fingerprint=fingerprint(STUDY.neighbors),
+        place=PLACE,
+        device=DEVICE,
     shell:
-        STAGE
+        "{params.script} --points {input.points:q} --screened {input.screened:q} --record {input.record:q}"
+        " --timescale {input.timescale:q} --device {params.device} --threads {threads}"
+        " --output {output.record:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place {params.place:q} --log {log:q}"
 
 
 rule index:
     """A dataset's finished searches, listed in one file."""
     input:
-        inputs("index"),
+        listing=ancient(items_of_dataset),
+        searches=searches_of_dataset,
+        plan=plan_of_dataset,
     output:
-        **outputs("index"),
+        "<results>/neighbors/{dataset}/{representation}/index.json",
     log:
-        log_of("index", "dataset", "representation"),
+        "<logs>/index/{dataset}/{representation}.log",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        **resources("index"),
     params:
-        **params("index"),
+        script=python("index.py"),
+        fingerprint=fingerprint(STUDY.index),
+        folder=lambda wildcards, input: Path(input.searches[0]).parents[1],
     shell:
-        STAGE
+        "{params.script} --items {input.listing:q} --searches {params.folder:q} --plan {input.plan:q}"
+        " --output {output:q} --fingerprint {params.fingerprint} --place datasets.{wildcards.dataset}"
+        " --log {log:q}"

@@ -1,85 +1,125 @@
+rule fetch:
+    """Download everything that the study needs, and do nothing else."""
+    input:
+        lambda wildcards: list(downloads()),
+    localrule: True
+
+
 rule stamp:
     """A file named after all settings. A new one makes collect run, even once .snakemake/ has been deleted."""
     output:
-        touch(MARKER),
+        touch(f"<results>/.settings/{Path(DESCRIPTION).stem}"),
     localrule: True
 
 
 rule collect:
-    """Every estimate in one table, checked against the present settings."""
+    """Every estimate and analysis in tables, checked against the present settings."""
     input:
-        inputs("collect"),
+        *STORED,
+        stamp=rules.stamp.output,
+        study=ancient(DESCRIPTION),
     output:
-        main=report(SUMMARY.collected[0], category="Estimates"),
-        others=report(SUMMARY.collected[1:], category="Estimates"),
+        estimates=report("<results>/estimates.tsv", category="Estimates"),
+        items_table=report("<results>/items.tsv", category="Estimates"),
+        inputs=report("<results>/inputs.tsv", category="Estimates"),
+        left_out=report("<results>/left_out.tsv", category="Estimates"),
+        provenance=report("<results>/provenance.json", category="Estimates"),
+        joined=report(expand("<results>/stats/{name}.tsv", name=SUMMARY.joined), category="Statistics"),
     log:
-        log_of("collect"),
+        "<logs>/collect.log",
+    group:
+        "summarize"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **resources("collect"),
+        **demands("collect"),
     params:
-        **params("collect"),
+        script=python("collect.py"),
+        fingerprint=fingerprint(SUMMARY.collect),
     shell:
-        STAGE
+        "{params.script} --study {input.study:q} --estimates {output.estimates:q}"
+        " --items {output.items_table:q} --inputs {output.inputs:q} --left-out {output.left_out:q}"
+        " --joined {output.joined:q} --output {output.provenance:q} --fingerprint {params.fingerprint}"
+        " --place collect --log {log:q}"
 
 
 rule stats:
     """Summaries, paired tests and the verdicts that follow from them."""
     input:
-        inputs("stats"),
+        provenance=rules.collect.output.provenance,
+        estimates=rules.collect.output.estimates,
+        tables=[rules.collect.output.items_table, *rules.collect.output.joined],
     output:
-        main=report(SUMMARY.table_files[0], category="Statistics"),
-        others=report(SUMMARY.table_files[1:], category="Statistics"),
+        report(expand("<results>/stats/{name}.tsv", name=SUMMARY.tables), category="Statistics"),
     log:
-        log_of("stats"),
+        "<logs>/stats.log",
+    group:
+        "summarize"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **resources("stats"),
+        **demands("stats"),
     params:
-        **params("stats"),
+        script=python("stats.py"),
+        settings=settings(SUMMARY.stats),
+        fingerprint=fingerprint(SUMMARY.stats),
+        folder=lambda wildcards, output: Path(output[0]).parent,
     shell:
-        STAGE
+        "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
+        " --tables {input.tables:q} --output {params.folder:q} --settings {params.settings:q}"
+        " --fingerprint {params.fingerprint} --place stats --log {log:q}"
 
 
 rule plots:
     """Each figure as PNG and PDF, with its table."""
     input:
-        inputs("plots"),
+        provenance=rules.collect.output.provenance,
+        estimates=rules.collect.output.estimates,
+        tables=[*rules.collect.output.joined, *rules.stats.output],
     output:
-        main=SUMMARY.captions,
-        png=report(SUMMARY.figure_files("png"), category="Figures"),
-        others=SUMMARY.figure_files("pdf", "tsv"),
+        png=report(expand("<results>/figures/{name}.png", name=SUMMARY.figures), category="Figures"),
+        others=expand("<results>/figures/{name}.{suffix}", name=SUMMARY.figures, suffix=["pdf", "tsv"]),
     log:
-        log_of("plots"),
+        "<logs>/plots.log",
+    group:
+        "summarize"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **resources("plots"),
+        **demands("plots"),
     params:
-        **params("plots"),
+        script=python("plots.py"),
+        fingerprint=fingerprint(SUMMARY.plots),
+        folder=lambda wildcards, output: Path(output.png[0]).parent,
     shell:
-        STAGE
+        "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
+        " --tables {input.tables:q} --output {params.folder:q} --fingerprint {params.fingerprint}"
+        " --place plots --log {log:q}"
 
 
 rule report:
     """One self-contained page."""
     input:
-        inputs("report"),
+        provenance=rules.collect.output.provenance,
+        estimates=rules.collect.output.estimates,
+        tables=[*rules.collect.output[1:4], *rules.collect.output.joined, *rules.stats.output],
+        figures=rules.plots.output.png,
     output:
-        main=report(SUMMARY.report_page, category="Report"),
+        page=report("<results>/report.html", category="Report"),
+        captions="<results>/figures/captions.json",
     log:
-        log_of("report"),
+        "<logs>/report.log",
+    group:
+        "summarize"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **resources("report"),
+        **demands("report"),
     params:
-        **params("report"),
+        script=python("report.py"),
+        fingerprint=fingerprint(SUMMARY.report),
+        folder=lambda wildcards, input: Path(input.figures[0]).parent,
     shell:
-        STAGE
+        "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
+        " --tables {input.tables:q} --figures {params.folder:q} --captions {output.captions:q}"
+        " --output {output.page:q} --fingerprint {params.fingerprint} --place report --log {log:q}"

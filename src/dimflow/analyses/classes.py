@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
+from dimflow.sampling.sample import Sample
 
 
 def _labels_of(sample: Sample, labels: Any) -> np.ndarray:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from dimflow.arrays import IntArray
-from dimflow.errors import InputError
-from dimflow.seeds import generator
+from dimflow.core.arrays import IntArray
+from dimflow.core.errors import InputError
+from dimflow.core.seeds import generator
 
 SURROGATES = 999
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure
-from dimflow.errors import InputError, count
+from dimflow.core.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
 from dimflow.theory.hull import in_hull, share_inside
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dimflow.analyses.measure import Cell, cells, measure, refuse_endless
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError, located
-from dimflow.search.sample import Sample
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError, located
+from dimflow.sampling.sample import Sample
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,16 +10,17 @@ import pandas as pd
 from dimflow.analyses.classes import equal_classes
 from dimflow.analyses.intervals import half_widths
 from dimflow.analyses.measure import Cell, cells, measure
-from dimflow.arrays import as_points
-from dimflow.devices import name_of, torch_device
+from dimflow.core.arrays import as_points
+from dimflow.core.errors import InputError, located
+from dimflow.core.points import Points
 from dimflow.download.weights import fetch_model
 from dimflow.embed.layers import layer_points
 from dimflow.embed.models import ImageModel
-from dimflow.errors import InputError, located
 from dimflow.estimators.catalog import require_queried
 from dimflow.inputs import sample_of, warn
-from dimflow.preprocess.images import as_images, first_copies
-from dimflow.search.sample import Sample
+from dimflow.kernels.devices import name_of, torch_device
+from dimflow.kinds.images.pixels import as_images, first_copies
+from dimflow.sampling.sample import Sample
 
 ALL_CLASSES = "all"
 
@@ -71,9 +72,7 @@ def layer_dimensions(
             layers, sketched = layer_points(network, images, distinct, pooling, Path(temporary))
             for depth, (layer, points) in enumerate(layers.items()):
                 with located(f"layer {layer}, {weights}"):
-                    sample = sample_of(
-                        as_points(points), np.arange(len(points)), "independent", {}, sampling, k
-                    )
+                    sample = sample_of(Points(as_points(points), {}), sampling, k)
                     classes = {} if labels is None else equal_classes(sample, np.asarray(labels)[distinct], k)
                     for name, part in [(ALL_CLASSES, sample), *classes.items()]:
                         row = {

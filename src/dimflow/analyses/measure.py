@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError, count
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError, count
 from dimflow.estimators.catalog import ESTIMATORS, checked_name, ks_for
 from dimflow.estimators.run import dimensions
-from dimflow.search.sample import Sample
+from dimflow.sampling.sample import Sample
 
 Cell = tuple[str, int | None]
 # Distances x points that one request may ask for, in all: some hours of one core.

@@ -10,11 +10,11 @@ from scipy import fft
 from scipy.special import stdtrit
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
-from dimflow.arrays import FloatArray
-from dimflow.errors import count
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import count
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
-from dimflow.search.temporal import unbroken
+from dimflow.sampling.sample import Sample
+from dimflow.sampling.temporal import unbroken
 
 
 def gaussians(sample: Sample, random: np.random.Generator) -> Iterator[Sample]:

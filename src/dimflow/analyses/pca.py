@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 from dimflow.estimators.projective import components_holding, participation, variance_shares
 from dimflow.inputs import Sampling, as_sample
 

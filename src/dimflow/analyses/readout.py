@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from dimflow.arrays import FloatArray, IntArray
-from dimflow.errors import InputError
+from dimflow.core.arrays import FloatArray, IntArray
+from dimflow.core.errors import InputError
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
+from dimflow.sampling.sample import Sample
 
 FOLDS = 4
 SUBSETS, SPLITS = 40, 50

@@ -8,9 +8,9 @@ import pandas as pd
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
 from dimflow.analyses.shuffle import is_noise_dominated, shuffled
-from dimflow.errors import InputError, count, located
+from dimflow.core.errors import InputError, count, located
 from dimflow.inputs import Sampling, as_sample
-from dimflow.preprocess.columns import matching
+from dimflow.io.tables.columns import matching
 
 
 def region_dimensions(

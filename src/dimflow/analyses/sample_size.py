@@ -9,9 +9,9 @@ import pandas as pd
 
 from dimflow.analyses.intervals import STILL_RISING
 from dimflow.analyses.measure import cells, measure, refuse_endless
-from dimflow.errors import InputError, count
+from dimflow.core.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
+from dimflow.sampling.sample import Sample
 
 # Every dataset is measured at 125, 250, 500, ..., so that any two can be compared at a common n.
 SMALLEST = 125

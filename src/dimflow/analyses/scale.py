@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import refuse_endless
-from dimflow.errors import InputError, count
+from dimflow.core.errors import InputError, count
 from dimflow.estimators.gride import gride
 from dimflow.estimators.plateau import flattest_run
 from dimflow.estimators.twonn import twonn
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
+from dimflow.sampling.sample import Sample
 
 FEWEST_POINTS = 40
 MOST_QUERIES = 5000

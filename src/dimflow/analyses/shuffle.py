@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError, count
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
-from dimflow.search.temporal import unbroken
+from dimflow.sampling.sample import Sample
+from dimflow.sampling.temporal import unbroken
 
 LEAST_NULL_SHARE = 1 / 3
 LEAST_PRIVATE_SHARE = 1 / 2

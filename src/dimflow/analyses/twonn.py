@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 from dimflow.estimators import twonn as estimator
 from dimflow.inputs import Sampling, as_sample
 

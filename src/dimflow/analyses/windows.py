@@ -10,9 +10,9 @@ from scipy.stats import rankdata
 
 from dimflow.analyses.covariates import surrogate_p
 from dimflow.analyses.measure import cells, measure, refuse_endless
-from dimflow.errors import InputError, located
+from dimflow.core.errors import InputError, located
 from dimflow.inputs import Sampling, as_sample
-from dimflow.search.sample import Sample
+from dimflow.sampling.sample import Sample
 
 # A window counts as rest, or as task, if this much of it is.
 PURE = 0.8
@@ -47,7 +47,7 @@ def window_dimensions(
     rate = sample.facts.get("rate") or 1
     size, hop = round(length * rate), round((length / 2 if step is None else step) * rate)
     # Windows slide over what is used: not over bursts, nor past where the cohort's length cut this recording.
-    end = min(len(sample.points), sample.rows[-1] + sample.facts.get("stride", 1))
+    end = min(len(sample.points), sample.rows[-1] + (sample.stride or 1))
     timeline = np.setdiff1d(np.arange(end), sample.gone)
     if not (hop >= 1 and 1 <= size <= len(timeline) // 2):
         raise InputError(

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from dimflow.errors import InputError
-from dimflow.tables.read import read_table
+from dimflow.core.errors import InputError
+from dimflow.io.tables.read import read_table
 
 
 class Source(NamedTuple):

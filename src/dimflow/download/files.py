@@ -18,7 +18,7 @@ import urllib3
 from filelock import FileLock
 from tqdm import tqdm
 
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 
 log = logging.getLogger("dimflow")
 PAUSES = (0, 1, 4, 15)

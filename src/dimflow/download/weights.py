@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 from huggingface_hub import HfApi, snapshot_download
 
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 
 CONFIGS = ["config.json", "preprocessor_config.json"]
 # In order of preference. A .bin is only ever loaded with weights_only.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 
 
 class Architecture(NamedTuple):

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from dimflow.arrays import FloatArray, as_points, runs
+from dimflow.core.arrays import FloatArray, as_points, runs
 from dimflow.embed.models import ImageModel
-from dimflow.preprocess.images import Images, first_copies
+from dimflow.kinds.images.pixels import Images, first_copies
 
 SHARD = 4096
 

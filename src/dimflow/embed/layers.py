@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dimflow.arrays import FloatArray, runs
+from dimflow.core.arrays import FloatArray, runs
 from dimflow.embed.models import ImageModel
-from dimflow.preprocess.images import Images
+from dimflow.kinds.images.pixels import Images
 
 WIDTH = 2048
 BATCH = 16

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 import transformers
 
-from dimflow.accelerator import fall_back
-from dimflow.arrays import FloatArray, runs
-from dimflow.devices import DEVICE_ERRORS, full_precision, is_out_of_memory
+from dimflow.core.arrays import FloatArray, runs
+from dimflow.core.errors import InputError
 from dimflow.embed.architectures import architecture_of
 from dimflow.embed.pixels import PixelPipeline, rescale_processor
-from dimflow.errors import InputError
-from dimflow.preprocess.images import Images
+from dimflow.kernels.accelerator import fall_back
+from dimflow.kernels.devices import DEVICE_ERRORS, full_precision, is_out_of_memory
+from dimflow.kinds.images.pixels import Images
 
 LEAST_COSINE = 0.99995
 # A device's activations may differ from the CPU's by this share of their length, on so many images of a batch.

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from PIL import Image
 
-from dimflow.arrays import ImageArray
-from dimflow.errors import InputError
-from dimflow.parallel import map_threaded
-from dimflow.preprocess.images import Images, as_pillow
+from dimflow.core.arrays import ImageArray
+from dimflow.core.errors import InputError
+from dimflow.core.parallel import map_threaded
+from dimflow.kinds.images.pixels import Images, as_pillow
 
 Size = tuple[int, int]
 # ConvNeXt's processor, which ResNet shares, warps without cropping from this size up.

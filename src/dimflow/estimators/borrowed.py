@@ -10,10 +10,10 @@ from unittest.mock import patch
 import numpy as np
 from skdim import id as library
 
-from dimflow.arrays import FloatArray, IntArray
-from dimflow.errors import InputError
+from dimflow.core.arrays import FloatArray, IntArray
+from dimflow.core.errors import InputError
+from dimflow.core.neighborhoods import Neighborhoods
 from dimflow.estimators.mle import local as local_mle
-from dimflow.neighborhoods import Neighborhoods
 from dimflow.search.exact import nearest
 
 # These build n x n matrices, or loop over points in Python once for each candidate dimension.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dimflow.errors import InputError, suggestion
+from dimflow.core.errors import InputError, suggestion
 
 
 class Entry(NamedTuple):

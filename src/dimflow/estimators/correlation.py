@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, runs, window_bounds
-from dimflow.errors import InputError
+from dimflow.core.arrays import FloatArray, runs, window_bounds
+from dimflow.core.errors import InputError
+from dimflow.core.neighborhoods import Neighborhoods
 from dimflow.estimators.plateau import flattest_run
-from dimflow.neighborhoods import Neighborhoods
 
 PROBES, PILOT_PROBES = 2000, 32
 FEWEST_PAIRS = 400

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import brentq
 
+from dimflow.core.neighborhoods import Neighborhoods
 from dimflow.estimators.twonn import log_ratios
-from dimflow.neighborhoods import Neighborhoods
 
 
 def gride(near: Neighborhoods, k: int) -> float:

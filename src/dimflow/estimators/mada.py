@@ -5,8 +5,8 @@ scikit-dimension's gives the same values, but from an n x n matrix of its own ra
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
-from dimflow.neighborhoods import Neighborhoods
+from dimflow.core.arrays import FloatArray
+from dimflow.core.neighborhoods import Neighborhoods
 
 pool = np.mean
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
-from dimflow.neighborhoods import Neighborhoods
+from dimflow.core.arrays import FloatArray
+from dimflow.core.neighborhoods import Neighborhoods
 
 pool = np.mean
 

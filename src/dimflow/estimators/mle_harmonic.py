@@ -1,6 +1,6 @@
 """The local MLE pooled by its harmonic mean, as scikit-dimension's `fit` does."""
 
-from dimflow.arrays import FloatArray
+from dimflow.core.arrays import FloatArray
 from dimflow.estimators import mle
 
 local = mle.local

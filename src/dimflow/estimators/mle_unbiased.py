@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
+from dimflow.core.arrays import FloatArray
+from dimflow.core.neighborhoods import Neighborhoods
 from dimflow.estimators import mle, mle_harmonic
-from dimflow.neighborhoods import Neighborhoods
 
 pool = mle_harmonic.pool
 

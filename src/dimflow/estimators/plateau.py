@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
+from dimflow.core.arrays import FloatArray
 
 FLAT_WITHIN = 0.1
 

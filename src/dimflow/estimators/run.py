@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError
-from dimflow.neighborhoods import Neighborhoods
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError
+from dimflow.core.neighborhoods import Neighborhoods
 
 
 def _module(name: str) -> ModuleType:

@@ -16,10 +16,12 @@ from typing import Any
 
 import numpy as np
 
-from dimflow.accelerator import engine_device
-from dimflow.arrays import FloatArray, IntArray, read_only, runs, unit_scale
-from dimflow.compiled import kernel
-from dimflow.lanes import (
+from dimflow.core.arrays import FloatArray, IntArray, read_only, runs, unit_scale
+from dimflow.core.neighborhoods import Neighborhoods
+from dimflow.core.parallel import map_threaded
+from dimflow.kernels.accelerator import engine_device
+from dimflow.kernels.compiled import kernel
+from dimflow.kernels.lanes import (
     LANES,
     count_bits,
     exponent,
@@ -34,9 +36,7 @@ from dimflow.lanes import (
     total,
     where,
 )
-from dimflow.neighborhoods import Neighborhoods
-from dimflow.panels import ROWS, aligned_empty, multiply, pack, prefetch_row
-from dimflow.parallel import map_threaded
+from dimflow.kernels.panels import ROWS, aligned_empty, multiply, pack, prefetch_row
 
 # A length below this share of r is degenerate: its terms leave both the sum and the count.
 DEGENERATE = 1e-4
@@ -53,8 +53,8 @@ def local(near: Neighborhoods, ks: list[int], threads: int | None) -> FloatArray
     top = max(ks)
     work = len(near.queries) * top**2 * (near.points.shape[1] + 100)
     if not near.precomputed and (device := engine_device(near.device, work, near.points.nbytes)) is not None:
-        from dimflow.devices import checked
         from dimflow.estimators.tle_on_device import local_on_device
+        from dimflow.kernels.devices import checked
 
         def agrees(found: FloatArray) -> bool:
             at = np.linspace(0, len(near.queries) - 1, CHECKED_ON_CPU).astype(int)

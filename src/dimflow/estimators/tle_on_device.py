@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from dimflow.arrays import FloatArray, runs
-from dimflow.devices import upload
-from dimflow.neighborhoods import Neighborhoods
+from dimflow.core.arrays import FloatArray, runs
+from dimflow.core.neighborhoods import Neighborhoods
+from dimflow.kernels.devices import upload
 
 
 def local_on_device(

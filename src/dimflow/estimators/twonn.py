@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError
-from dimflow.neighborhoods import Neighborhoods
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError
+from dimflow.core.neighborhoods import Neighborhoods
 
 # Shape and rate of the Gamma prior.
 PRIOR = (0.001, 0.001)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure
-from dimflow.errors import InputError, count
+from dimflow.core.errors import InputError, count
+from dimflow.core.seeds import generator
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.inputs import as_sample
-from dimflow.preprocess.synthetic import generate
-from dimflow.seeds import generator
+from dimflow.simulate.manifolds import generate
 
 MANIFOLDS = (("swiss_roll", 2), ("torus", 3), ("sphere", 5), ("cube", 10), ("gaussian", 20))
 AMBIENT = 30

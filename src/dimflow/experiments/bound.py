@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from dimflow.arrays import FloatArray
+from dimflow.core.arrays import FloatArray
+from dimflow.core.seeds import generator
 from dimflow.experiments.trials import refuse_endless
-from dimflow.seeds import generator
 from dimflow.theory.bounds import generalization_bound, required_samples, simplified_bound
 from dimflow.theory.hull import share_inside
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
+from dimflow.core.seeds import generator
 from dimflow.experiments.trials import chance_inside, refuse_endless
-from dimflow.preprocess.synthetic import gaussian
-from dimflow.seeds import generator
+from dimflow.simulate.manifolds import gaussian
 from dimflow.theory.gaussian_hull import gaussian_hull_probability
 
 

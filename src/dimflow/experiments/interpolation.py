@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dimflow.arrays import FloatArray
+from dimflow.core.arrays import FloatArray
+from dimflow.core.seeds import generator
 from dimflow.experiments.trials import chance_inside, refuse_endless
-from dimflow.preprocess.synthetic import ball, cube, gaussian
-from dimflow.seeds import generator
+from dimflow.simulate.manifolds import ball, cube, gaussian
 
 
 def heavy_tailed(n: int, d: int, random: np.random.Generator) -> FloatArray:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError
+from dimflow.core.seeds import generator
 from dimflow.experiments.trials import chance_inside, refuse_endless
-from dimflow.preprocess.synthetic import ball
-from dimflow.seeds import generator
+from dimflow.simulate.manifolds import ball
 from dimflow.theory.hull import in_hull
 
 POSITION_TRIALS = 20

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError, count
-from dimflow.parallel import map_threaded
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError, count
+from dimflow.core.parallel import map_threaded
 from dimflow.theory.hull import in_hull, share_inside
 
 Draw = Callable[[int, int, np.random.Generator], FloatArray]

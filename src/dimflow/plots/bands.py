@@ -2,8 +2,8 @@
 
 import seaborn as sns
 
-from dimflow.collect.results import Results
 from dimflow.plots.style import ID_LABEL, Drawing, colours, grid, label_categories
+from dimflow.stats.results import Results
 
 
 def draw(results: Results, origin: str) -> Drawing:
@@ -32,8 +32,4 @@ def draw(results: Results, origin: str) -> Drawing:
     if len(colour) > 1:
         sns.move_legend(axes.flat[0], "upper left", bbox_to_anchor=(1, 1), title=None)
     figure.suptitle(f"{results.title(origin)}, {results.headline_name}")
-    caption = (
-        "Points are subjects and bars are means. Bands are thinned differently and so differ in n: compare"
-        " conditions within a band."
-    )
-    return Drawing(figure, rows, f"Frequency bands in {results.title(origin)}", caption)
+    return Drawing(figure, rows)

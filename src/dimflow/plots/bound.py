@@ -1,9 +1,8 @@
 """Theorem 6.1 against observed tail probabilities."""
 
-from dimflow.collect.results import Results
 from dimflow.plots.facets import log_axis
 from dimflow.plots.style import GREY, Drawing, colours, grid, share_with_interval
-from dimflow.stats.theory_claims import bound_holds
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
@@ -36,8 +35,4 @@ def draw(results: Results) -> Drawing:
         log_axis(panel, "x")
         panel.set_xlabel("Dimension d")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    caption = (
-        "The gap between empirical and expected loss for a 1-Lipschitz model of random labels. Fixed"
-        " parameters were fitted to other data, and fitted ones to the data that the loss is measured on."
-    )
-    return Drawing(figure, rows, "Theorem 6.1", caption, [bound_holds(kind)(rows)[1] for kind in colour])
+    return Drawing(figure, rows)

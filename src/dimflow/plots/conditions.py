@@ -2,22 +2,26 @@
 
 import numpy as np
 
-from dimflow.collect.results import Results
 from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.paper.evidence import p_value
 from dimflow.plots.style import GREY, ID_LABEL, Drawing, colours, grid, label_categories
-from dimflow.stats.wording import p_value
+from dimflow.stats.results import Results
 
 
 def draw(results: Results, origin: str) -> Drawing:
     names = results.names(origin=origin, band="")[::-1]
+    shown = [
+        (name, model) for name in names for model in ["raw", *results.config["datasets"][origin]["models"]]
+    ]
     conditions, truths = results.datasets[origin]["conditions"], results.datasets[origin]["true_dimensions"]
     rows = results.at_headline_k(results.by_subject()).query("dataset in @names")
     tests = results.at_headline_k(results.table("wilcoxon")).dropna(subset="p")
     estimators, colour = list(rows["estimator"].unique()), colours(conditions)
-    figure, axes = grid(len(names), len(estimators), max(2.4, 0.6 * len(conditions)), 3.0, sharey="row")
-    for row, name in zip(axes, names, strict=True):
+    figure, axes = grid(len(shown), len(estimators), max(2.4, 0.6 * len(conditions)), 3.0, sharey="row")
+    for row, (name, model) in zip(axes, shown, strict=True):
         for panel, estimator in zip(row, estimators, strict=True):
-            cell = rows[(rows["dataset"] == name) & (rows["estimator"] == estimator)]
+            here = "dataset == @name and representation == @model and estimator == @estimator"
+            cell, ps = rows.query(here), tests.query(here)["p"]
             wide = cell.pivot(index="subject", columns="condition", values="id")[conditions]
             offsets = np.linspace(-0.08, 0.08, len(wide))
             panel.plot(
@@ -38,15 +42,10 @@ def draw(results: Results, origin: str) -> Drawing:
                     )
             title = ESTIMATORS[estimator].title
             if len(conditions) == 2:
-                title += "".join(
-                    f", p = {p_value(p)}"
-                    for p in tests.query("dataset == @name and estimator == @estimator")["p"]
-                )
+                title += "".join(f", p = {p_value(p)}" for p in ps)
             panel.set(title=title, xlabel="Condition")
             label_categories(panel, conditions)
-        row[0].set_ylabel(f"{ID_LABEL}\n({results.protocol(name)}, n = {cell['n'].min():,})")
+        which = (model == "raw" and results.protocol(name)) or model
+        row[0].set_ylabel(f"{ID_LABEL}\n({which}, n = {cell['n'].min():,})")
     figure.suptitle(f"{results.title(origin)}, k = {results.k}")
-    caption = "Each point is a subject; grey lines join one subject's conditions, and black bars are means."
-    caption += " p is from the paired Wilcoxon test." if len(conditions) == 2 else ""
-    caption += " Dotted lines are the true dimensions." if truths else ""
-    return Drawing(figure, rows, f"Conditions in {results.title(origin)}", caption)
+    return Drawing(figure, rows)

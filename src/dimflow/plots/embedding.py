@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dimflow.collect.results import Results
 from dimflow.plots.style import ID_LABEL, Drawing, colours, grid, label_categories
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
@@ -39,16 +39,9 @@ def draw(results: Results) -> Drawing:
     axes[0].set(ylabel=ID_LABEL, xlabel="Image set", title=f"{results.headline_name}{size}")
     axes[0].margins(y=0.3)
     axes[0].legend(ncols=len(colour), loc="upper left")
-    caption = (
-        "Dimension of raw pixels and of each model's embedding. The number on a bar is the compression ratio,"
-        " raw over embedded."
-    )
     if len(spreads):
         _draw_spread(axes[1], spreads, colour)
-        caption += " Right: the spread across image sets, with 95% intervals from resampling the sets."
-    if not equal_n:
-        caption += " The sets differ in n, so compare bars only within a set."
-    return Drawing(figure, rows, "Raw against embedded images", caption)
+    return Drawing(figure, rows)
 
 
 def _draw_spread(axes: Axes, spreads: pd.DataFrame, colour: dict[str, str]) -> None:

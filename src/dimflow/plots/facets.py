@@ -8,20 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from dimflow.collect.results import Results
 from dimflow.plots.style import grid, panels
-
-
-def series_names(results: Results, table: pd.DataFrame, by_condition: bool = False) -> pd.Series:
-    names = table["dataset"].map(results.title)
-    names = names.where(table["representation"] == "raw", names + ", " + table["representation"])
-    return names.where(table["condition"] == "", names + ", " + table["condition"]) if by_condition else names
+from dimflow.stats.results import Results
 
 
 def facets(
     results: Results, table: pd.DataFrame, **options: Any
 ) -> tuple[Figure, list[tuple[Axes, str, pd.DataFrame]]]:
-    groups = list(table.groupby(series_names(results, table), sort=False))
+    groups = list(table.groupby(results.series(table), sort=False))
     figure, axes = panels(len(groups), 3, **{"width": 2.9} | options)
     for panel, (name, _) in zip(axes, groups, strict=True):
         panel.set_title(str(name))
@@ -55,9 +49,3 @@ def log_axis(panel: Axes, which: str) -> None:
     )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
-
-
-def how_many(flags: pd.Series, yes: str, no: str) -> str:
-    """A verdict for one item, or a count for several."""
-    count = int(flags.sum())
-    return no if count == 0 else yes if len(flags) == 1 else f"{yes} in {count} of {len(flags)} items"

@@ -1,8 +1,7 @@
 """Theorem 5.2 over Monte Carlo."""
 
-from dimflow.collect.results import Results
 from dimflow.plots.style import Drawing, colours, panels, share_with_interval
-from dimflow.stats.theory_claims import formula_holds
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
@@ -15,10 +14,4 @@ def draw(results: Results) -> Drawing:
             share_with_interval(panel, line, "d", color=colour[n], linestyle="none")
         panel.set(title=f"New point's variance {variance:g} (simulated)", xlabel="Dimension d")
     axes[-1].legend(fontsize=7)
-    return Drawing(
-        figure,
-        rows,
-        "Theorem 5.2",
-        "Lines are the formula; points are Monte Carlo, with 95% intervals.",
-        [formula_holds(rows)[1]],
-    )
+    return Drawing(figure, rows)

@@ -3,24 +3,15 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dimflow.collect.results import Results
-from dimflow.plots.facets import series_names
 from dimflow.plots.style import GREY, ID_LABEL, PALETTE, Drawing, grid
-from dimflow.stats.wording import p_value
-
-CONVERGED_BELOW = 1.1
-METHOD = (
-    "Manifolds of different dimension were separated with Hidalgo (Allegra et al., 2020), by parallel Gibbs"
-    " chains that started from annealed labellings."
-)
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
     summary, points = results.table("hidalgo"), results.table("hidalgo_points")
     related = results.table("hidalgo_covariate") if results.has("hidalgo_covariate") else summary[:0]
-    groups = list(summary.groupby(series_names(results, summary), sort=False))
+    groups = list(results.each("hidalgo").items())
     figure, axes = grid(len(groups), 2 + (len(related) > 0), 2.9, 2.7)
-    found = []
     for row, (name, every) in zip(axes, groups, strict=True):
         keys = every[["dataset", "representation", "item"]][:1]
         own, shown, covariate = (table.merge(keys) for table in (every, points, related))
@@ -40,32 +31,11 @@ def draw(results: Results) -> Drawing:
         row[1].bar(own["component"], own["id"], color=colour)
         row[1].vlines(own["component"], own["credible_low"], own["credible_high"], color="black")
         row[1].set(xticks=own["component"], xlabel="Component", ylabel=ID_LABEL)
-        agreement = (
-            "the chains agree"
-            if own["r_hat"].max() < CONVERGED_BELOW
-            else "the chains do not agree, so take the split as one of several"
-        )
-        found.append(
-            f"{name}: {len(own)} components, of dimension {', '.join(f'{value:.1f}' for value in own['id'])};"
-            f" {shown['uncertain'].mean():.0%} of points are uncertain. R-hat is at most"
-            f" {own['r_hat'].max():.2f} ({agreement}), with at least {own['effective_draws'].min():.0f}"
-            " effective draws."
-        )
         if len(covariate):
             _draw_covariate(row[2], covariate, colour)
-            first = covariate.iloc[0]
-            found[-1] += (
-                f" The components explain {first['explained']:.0%} of the variation in {first['covariate']}"
-                f" (p = {p_value(first['p'])})."
-            )
         elif len(row) > 2:
             row[2].remove()
-    caption = (
-        "Left: points by their most probable component; uncertain ones are grey. Then each dimension with its"
-        " 95% credible interval."
-    )
-    caption += " Right: the covariate's median and quartiles, or its commonest value." * (len(related) > 0)
-    return Drawing(figure, summary, "Manifolds of different dimension", caption, found, METHOD)
+    return Drawing(figure, summary)
 
 
 def _draw_covariate(panel: Axes, rows: pd.DataFrame, colour: list[str]) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from dimflow.collect.results import Results
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.plots.style import ID_LABEL, Drawing, colours, panels
+from dimflow.stats.results import Results
 
 DASHES = ("-", "--", ":", "-.")
 MARKERS = "os^Dv"
@@ -56,9 +56,4 @@ def draw(results: Results) -> Drawing:
         ncols=len(axes) + 2,
         handlelength=3,
     )
-    caption = (
-        "Means over subjects or draws. A small k looks at a finer scale, and each panel has its own axis."
-    )
-    if any(results.datasets[name]["true_dimensions"] for name in names):
-        caption += " Grey lines are the true dimensions of simulated data."
-    return Drawing(figure, rows, "Dimension against k", caption)
+    return Drawing(figure, rows)

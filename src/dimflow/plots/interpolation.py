@@ -1,13 +1,7 @@
 """Interpolation probability in simulation."""
 
-from dimflow.collect.results import Results
 from dimflow.plots.style import Drawing, colours, grid, share_with_interval
-from dimflow.stats.theory_claims import falls_with_dimension, follows_intrinsic_dimension
-
-METHOD = (
-    "Simulated interpolation probabilities used a fresh sample for each trial, and have exact binomial"
-    " intervals."
-)
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
@@ -23,9 +17,4 @@ def draw(results: Results) -> Drawing:
     axes[-1].set(title=f"Surfaces of dimension 2, n = {surfaces['n'].max():,}", xlabel="Coordinates")
     axes[0].legend(fontsize=7)
     axes[-1].legend(fontsize=7)
-    caption = (
-        "Bars are 95% binomial intervals. Right: the curved surface spans every coordinate, and the flat one"
-        " only two."
-    )
-    found = [falls_with_dimension(rows)[1], follows_intrinsic_dimension(surfaces)[1]]
-    return Drawing(figure, rows, "Interpolation probability", caption, found, METHOD)
+    return Drawing(figure, rows)

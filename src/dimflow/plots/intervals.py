@@ -2,22 +2,17 @@
 
 import numpy as np
 
-from dimflow.collect.results import Results
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.plots.facets import listing, series_names
+from dimflow.plots.facets import listing
 from dimflow.plots.style import ID_LABEL, PALETTE, Drawing, blank
-
-METHOD = (
-    "95% intervals come from 12 random splits into disjoint halves (by blocks of time or by trial, where"
-    " those apply), and cover sampling error but not bias."
-)
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
     if not results.has("intervals"):
-        return blank("Intervals", "No dataset was large enough for an interval.")
+        return blank("No dataset was large enough for an interval.")
     rows = results.table("intervals")
-    names = series_names(results, rows, by_condition=True) + rows["n"].map(" (n = {:,})".format)
+    names = results.series(rows, in_full=True)
     figure, axes = listing(list(names.unique()), rows["estimator"].nunique())
     place = {name: at for at, name in enumerate(names.unique())}
     for panel, (estimator, own) in zip(axes, rows.groupby("estimator", sort=False), strict=True):
@@ -44,21 +39,4 @@ def draw(results: Results) -> Drawing:
         k = f", k = {own['k'].iloc[0]}" if own["k"].iloc[0] else ""
         panel.set(title=ESTIMATORS[str(estimator)].title + k, xlabel=ID_LABEL)
         panel.grid(axis="y", color="0.93")
-    caption = (
-        "One mark for each item, in the order of the config; rows of different n are not comparable. "
-        "Orange triangles were still rising with n."
-    )
-    first = rows[
-        (rows["estimator"] == rows["estimator"].iloc[0])
-        & (rows.groupby(names)["item"].transform("nunique") == 1)
-    ]
-    found = [
-        f"{names[row.Index]}: {row.id:.2f} (95% CI {row.ci_low:.2f} to {row.ci_high:.2f})."
-        for row in first.itertuples()
-    ]
-    widths = (rows["ci_high"] - rows["ci_low"]) / rows["id"] / 2
-    found.append(
-        f"Over all {len(rows)} estimates, the interval is ±{widths.median():.1%} at the median and"
-        f" ±{widths.max():.1%} at most."
-    )
-    return Drawing(figure, rows, "Intervals", caption, found, METHOD)
+    return Drawing(figure, rows)

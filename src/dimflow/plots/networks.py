@@ -2,14 +2,9 @@
 
 import numpy as np
 
-from dimflow.collect.results import Results
 from dimflow.plots.facets import log_axis
 from dimflow.plots.style import Drawing, grid
-
-METHOD = (
-    "Low-rank recurrent networks were trained by gradient descent, and their noisy firing rates were analysed"
-    " like recorded ones."
-)
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
@@ -24,23 +19,4 @@ def draw(results: Results) -> Drawing:
     log_axis(panel, "y")
     panel.set(xlabel="Component", ylabel="Relative singular value", title="Noise-free state (simulated)")
     figure.legend(loc="outside right upper", fontsize=7)
-    found = [
-        f"{row.dataset}: {row.accuracy:.1%} correct on the {row.task} task. Its noise-free state has linear"
-        f" rank {row.linear_rank}, {'equal to' if row.linear_rank == row.predicted_rank else 'not'} R +"
-        f" inputs = {row.rank} + {row.inputs}."
-        for row in rows.itertuples()
-    ]
-    ranks = rows.groupby("task")["linear_rank"].min()
-    if len(ranks) == 2:
-        found.append(
-            f"The context task takes {'more' if ranks['context'] > ranks['perceptual'] else 'no more'}"
-            " dimensions than the perceptual one."
-        )
-    return Drawing(
-        figure,
-        rows,
-        "Low-rank networks",
-        "The state starts at zero. Values near 1e-16 are rounding.",
-        found,
-        METHOD,
-    )
+    return Drawing(figure, rows)

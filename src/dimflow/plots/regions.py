@@ -2,18 +2,15 @@
 
 import numpy as np
 
-from dimflow.collect.results import Results
-from dimflow.plots.facets import facets, how_many
+from dimflow.plots.facets import facets
 from dimflow.plots.style import GREY, ID_LABEL, PALETTE, Drawing, label_categories
-
-METHOD = "Regions were compared on random subsets of the same number of units, at the same n."
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
     rows = results.table("regions")
     figure, shown = facets(results, rows)
-    found = []
-    for panel, name, own in shown:
+    for panel, _, own in shown:
         regions = own.groupby("region", sort=False)
         means, at = regions[["id", "low", "high", "shuffled"]].mean(), np.arange(regions.ngroups)
         panel.bar(at, means["id"], 0.6, color=PALETTE[0], alpha=0.6)
@@ -30,14 +27,4 @@ def draw(results: Results) -> Drawing:
             )
         label_categories(panel, list(means.index))
         panel.set(xlabel=f"Region ({own['units'].min()} units each)", ylabel=ID_LABEL)
-        parts = [
-            f"{region} {part['id'].mean():.1f}"
-            f" ({how_many(part['noise_dominated'], 'noise-dominated', 'not noise-dominated')})"
-            for region, part in regions
-        ]
-        found.append(f"{name}, at {own['units'].min()} units and n = {own['n'].min():,}: {'; '.join(parts)}.")
-    caption = (
-        "Bars are means, black lines span the subsets of units, thin lines are items, and diamonds are the"
-        " shuffled null."
-    )
-    return Drawing(figure, rows, "Dimension by region", caption, found, METHOD)
+    return Drawing(figure, rows)

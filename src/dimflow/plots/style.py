@@ -1,6 +1,5 @@
 """The look that every figure shares, and how one is saved."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dimflow.collect.results import save_table
+from dimflow.stats.results import save_table
 
 ID_LABEL = "Intrinsic dimension"
 PALETTE = sns.color_palette("colorblind")
@@ -37,11 +36,6 @@ class Drawing(NamedTuple):
     figure: Figure
     # The numbers that are drawn.
     table: pd.DataFrame
-    title: str
-    caption: str
-    # For a figure that has its own section of the report: sentences computed from its table, and one for the methods.
-    findings: Sequence[str] = ()
-    method: str = ""
 
 
 def grid(
@@ -86,10 +80,10 @@ def share_with_interval(axes: Axes, rows: pd.DataFrame, x: str, **look: Any) -> 
     axes.set(ylabel="Share inside the hull", ylim=(-0.03, 1.03))
 
 
-def blank(title: str, reason: str) -> Drawing:
+def blank(reason: str) -> Drawing:
     figure = Figure(figsize=(4, 0.5))
     figure.text(0.5, 0.5, reason, ha="center", va="center")
-    return Drawing(figure, pd.DataFrame(columns=["dataset"]), title, "", [reason])
+    return Drawing(figure, pd.DataFrame(columns=["dataset"]))
 
 
 def save(drawing: Drawing, folder: Path, name: str) -> None:

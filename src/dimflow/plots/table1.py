@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.lines import Line2D
 
-from dimflow.collect.results import Results
 from dimflow.plots.style import ID_LABEL, Drawing, colours, panels
+from dimflow.stats.results import Results
 
 DASHES: dict[str, Any] = {"as published": "-", "corrected": "--"}
 TITLES = {"ieeg": "iEEG", "eeg": "EEG"}
@@ -57,8 +57,4 @@ def draw(results: Results) -> Drawing:
         ncols=min(3, len(axes)),
         handlelength=3,
     )
-    caption = (
-        "The paper does not give its window length, its sampling of sound or its choice of time points, so"
-        " those are inferred; see the methods."
-    )
-    return Drawing(figure, rows, "The paper's Table 1", caption)
+    return Drawing(figure, rows)

@@ -1,9 +1,8 @@
 """Theorem 5.1's threshold against simulation."""
 
-from dimflow.collect.results import Results
 from dimflow.plots.facets import log_axis
 from dimflow.plots.style import GREY, Drawing, colours, grid, share_with_interval
-from dimflow.stats.theory_claims import convex_position, threshold_holds
+from dimflow.stats.results import Results
 
 
 def draw(results: Results) -> Drawing:
@@ -27,8 +26,4 @@ def draw(results: Results) -> Drawing:
         log_axis(panel, "x")
         panel.set(xlabel="N over the threshold 2^(d/2) / d", title="Points in a ball (simulated)")
     figure.legend(loc="outside right upper", fontsize=7)
-    caption = (
-        "Left: simulation with 95% intervals; dashed lines are Elekes's upper bound, N / 2^d. Right: samples"
-        " in which every point is a vertex."
-    )
-    return Drawing(figure, rows, "Theorem 5.1", caption, [threshold_holds(rows)[1], convex_position(rows)])
+    return Drawing(figure, rows)

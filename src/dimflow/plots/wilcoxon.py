@@ -3,14 +3,16 @@
 import seaborn as sns
 from matplotlib.colors import ListedColormap
 
-from dimflow.collect.results import Results
 from dimflow.estimators.catalog import ESTIMATORS
+from dimflow.paper.evidence import p_value
 from dimflow.plots.style import PALETTE, Drawing, grid
-from dimflow.stats.wording import p_value
+from dimflow.stats.results import Results
 
 
 def draw(results: Results, name: str) -> Drawing:
-    rows = results.at_headline_k(results.table("wilcoxon")).query("dataset == @name")
+    rows = results.at_headline_k(results.table("wilcoxon")).query(
+        "dataset == @name and representation == 'raw'"
+    )
     conditions, estimators = results.datasets[name]["conditions"], list(rows["estimator"].unique())
     side = 0.55 * len(conditions) + 0.9
     figure, axes = grid(2, len(estimators), side, side * 0.85, sharex=True, sharey=True)
@@ -35,9 +37,5 @@ def draw(results: Results, name: str) -> Drawing:
             panel.set_xticklabels(conditions[:-1], rotation=30, ha="right", rotation_mode="anchor")
             panel.tick_params(axis="y", rotation=0)
             panel.label_outer()
-    figure.suptitle(f"{results.title(name)}, {results.protocol(name)}, k = {results.k}")
-    caption = (
-        "Two-sided p of the paired Wilcoxon test for each pair of conditions. Blue cells are below"
-        f" {results.alpha:g}."
-    )
-    return Drawing(figure, rows, f"Pairwise tests in {results.title(name)}", caption)
+    figure.suptitle(f"{results.title(name)}, {results.protocol(name) or 'raw'}, k = {results.k}")
+    return Drawing(figure, rows)

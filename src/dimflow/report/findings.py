@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from dimflow.collect.results import Results
-from dimflow.stats import wording
+from dimflow.paper import evidence as wording
+from dimflow.stats.results import Results
 
 # Beyond this many pairs, only those that differ are spelt out.
 PAIRS_IN_FULL = 3
@@ -33,7 +33,8 @@ def _about(results: Results, name: str) -> Iterator[str]:
     parts = []
     for row in rows.itertuples():
         truth = results.datasets[name]["true_dimensions"].get(row.condition)
-        label = row.condition or (results.model_title(row.representation) if len(rows) > 1 else "")
+        model = results.model_title(row.representation) if rows["representation"].nunique() > 1 else ""
+        label = f"{model} {row.condition}".strip()
         parts.append(f"{label} {row.mean:.2f}".strip() + (f" (true dimension {truth})" if truth else ""))
     yield f"Dimension at n = {wording.extent(rows['n'], 0)}: {'; '.join(parts)}."
     if results.has("wilcoxon"):
@@ -57,9 +58,8 @@ def cautions(results: Results) -> Iterator[str]:
         )
     for table in ("sample_size", "intervals"):
         if results.has(table):
-            rows = results.table(table)
             shares = (
-                rows[rows["estimator"] == rows["estimator"].iloc[0]]
+                results.first_estimator(table)
                 .groupby(["dataset", "representation"], sort=False)["lower_bound"]
                 .mean()
             )

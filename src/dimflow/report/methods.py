@@ -2,40 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
-from dimflow.collect.results import Results
-from dimflow.errors import counted
+from dimflow.core.errors import counted, in_words
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.stats.wording import extent
-from dimflow.store import LEFT_OUT
-from dimflow.study.datasets import SIGNALS
-
-Step = dict[str, Any]
-SENSORS = {
-    "eeg": "EEG",
-    "ecog": "ECoG",
-    "seeg": "sEEG",
-    "dbs": "DBS",
-    "mag": "magnetometer",
-    "grad": "gradiometer",
-}
-CUT_OUT = ("marked bad", "constant", "too short to filter")
-
-
-def listed(words: list[Any]) -> str:
-    *others, last = map(str, words)
-    return f"{', '.join(others)} and {last}" if others else last
+from dimflow.io.searches import LEFT_OUT
+from dimflow.kinds.catalog import Done, described, of_its_kind
+from dimflow.kinds.settings import Dataset
+from dimflow.paper.evidence import extent
+from dimflow.stats.results import Results
 
 
 def methods(results: Results, analyses: list[str]) -> str:
     # Datasets that were treated alike share a sentence.
     treated = defaultdict(list)
     for name, dataset in results.config["datasets"].items():
-        treated[" ".join(_treatment(results, name, dataset))].append(results.title(name))
-    sentences = [f"In {listed(names)}, {text}" for text, names in treated.items()]
+        treated[" ".join(_treatment(results, name, of_its_kind(dataset)))].append(results.title(name))
+    sentences = [f"In {in_words(names)}, {text}" for text, names in treated.items()]
     return " ".join([_estimators(results), *sentences, *filter(None, analyses), *_statistics(results)])
 
 
@@ -43,7 +27,7 @@ def _estimators(results: Results) -> str:
     rows, by_ks = results.estimates, defaultdict(list)
     for name, own in rows.groupby("estimator", sort=False):
         by_ks[tuple(k for k in own["k"].unique() if k)].append(ESTIMATORS[str(name)].described)
-    parts = [listed(names) + (f", at k = {listed(list(ks))}" if ks else "") for ks, names in by_ks.items()]
+    parts = [in_words(names) + (f", at k = {in_words(ks)}" if ks else "") for ks, names in by_ks.items()]
     linear = {"pca", "participation_ratio", "lpca", "fishers"}
     exact = " Nearest neighbours were found exactly." * (not linear.issuperset(rows["estimator"]))
     return (
@@ -53,52 +37,14 @@ def _estimators(results: Results) -> str:
     )
 
 
-def _treatment(results: Results, name: str, dataset: Step) -> Iterator[str]:
+def _treatment(results: Results, name: str, dataset: Dataset) -> Iterator[str]:
     rows = results.estimates.query("dataset == @name and representation == 'raw'")
-    n, width, steps = extent(rows["n"], 0), extent(rows["ambient_dim"], 0), results.ran(name, "preprocess")
-    if dataset["kind"] == "images":
-        yield from _images(results, name, dataset, n)
-    elif dataset["kind"] == "recordings":
-        yield from _recordings(steps, width, rows["item"].nunique())
-        bands = [
-            results.ran(view, "preprocess")[0]
-            for view in results.names(origin=name)
-            if results.datasets[view]["band"] and results.ran(view, "preprocess")
-        ]
-        if bands:
-            edges = listed(["{:g}-{:g} Hz".format(*step["narrow_band"]) for step in bands])
-            yield f"The analysis was repeated after a further band-pass at {edges}."
-    elif dataset["kind"] == "audio":
-        spacing = "consecutive values" if dataset["step"] == 1 else f"values, one in every {dataset['step']},"
-        yield (
-            f"{n} windows of {dataset['window']} {spacing} at {dataset['rate']} Hz were taken from each class"
-            " outside digital silence, and z-scored."
-        )
-    elif dataset["kind"] == "population":
-        [step] = steps
-        binned = f", counted in bins of {step['bin']:g} s" if step["bin"] else ""
-        smoothed = (
-            f", smoothed{' within trials' * step['trials']} by a Gaussian of SD {step['smooth']:g}"
-            f" {'s' if step['rate'] else 'bins'}"
-            if step["smooth"]
-            else ""
-        )
-        yield f"each time bin of {width} active units{binned}{smoothed}{', z-scored' * step['zscore']} was a sample."
-    elif dataset["kind"] == "synthetic":
-        noise = f", with Gaussian noise of SD {dataset['noise']:g}" if dataset["noise"] else ""
-        shape = (
-            f"z-scored windows of {width} values"
-            if dataset["source"] in SIGNALS
-            else f"points in {width} coordinates"
-        )
-        draws = f", in each of {dataset['draws']} draws" * (dataset["draws"] > 1)
-        yield f"{dataset['samples']} {shape} were simulated{noise}{draws}."
-    elif dataset["metric"] == "precomputed":
-        yield f"{n} distinct points were given by their distances to one another."
-    else:
-        drawn = ", drawn at random," * bool(dataset["samples"] and not results.protocol(name))
-        yield f"{n} distinct {dataset['samples_axis']} of {width} values{drawn} were the samples."
-    if dataset["metric"] == "cosine":
+    sizes = extent(rows["n"], 0), extent(rows["ambient_dim"], 0)
+    yield from described(dataset, Done(results.ran(name, "preprocess"), rows["item"].nunique(), *sizes))
+    yield from _models(
+        results, name, "resized" if getattr(dataset, "model_input", "") == "raw" else "original"
+    )
+    if dataset.metric == "cosine":
         yield "Each point was normalised to unit length."
     views = results.names(origin=name, band="")
     for view in views:
@@ -106,17 +52,10 @@ def _treatment(results: Results, name: str, dataset: Step) -> Iterator[str]:
         yield from [f"For {view}, {own[0].lower()}{own[1:]}" if len(views) > 1 else own] if own else []
     if len(queried := rows[rows["queries"] < rows["n"]]):
         names = [ESTIMATORS[one].title for one in queried["estimator"].unique()]
-        yield f"{listed(names)} used {extent(queried['queries'], 0)} random points, each searched against all."
+        yield f"{in_words(names)} used {extent(queried['queries'], 0)} random points, each searched against all."
 
 
-def _images(results: Results, name: str, dataset: Step, n: str) -> Iterator[str]:
-    size = results.ran(name, "preprocess")[0]["raw_size"]
-    shape = (
-        "kept at their own size"
-        if size == "native"
-        else f"converted to grey and resized bilinearly to {size[0]} x {size[1]} pixels"
-    )
-    yield f"{n} distinct images were {shape} for the raw representation."
+def _models(results: Results, name: str, which: str) -> Iterator[str]:
     for model in (entry for entry in results.provenance["embeddings"] if entry["dataset"] == name):
         details = [
             model["embedding"],
@@ -124,48 +63,10 @@ def _images(results: Results, name: str, dataset: Step, n: str) -> Iterator[str]
             f"at {model['image_size']} px" if model["image_size"] else "",
             "mixed float16" if model["float16"] else "float32",
         ]
-        which = "original" if dataset["model_input"] == "original" else "resized"
         yield f"The {which} images were embedded with {model['source']} ({', '.join(filter(None, details))})."
 
 
-def _recordings(steps: list[Step], width: str, count: int) -> Iterator[str]:
-    def where(holds: list[Any], text: str) -> list[str]:
-        """A step that only some recordings took says so."""
-        return [text + " (where that applied)" * (not all(holds))] * any(holds)
-
-    first, types = steps[0], list(dict.fromkeys(kind for step in steps for kind in step["sensors"]))
-    done = [
-        *where(
-            ["beyond 'duration'" in step["excluded_seconds"] for step in steps],
-            f"cut to their first {first['duration'] or 0:g} s",
-        ),
-        *where(
-            [step["annotation"] for step in steps], "restricted to the annotated stretches of their condition"
-        ),
-        *where([step["projectors"] for step in steps], "projected with their stored projectors"),
-        *where(
-            [step["rate"] != step["recorded_rate"] for step in steps], f"resampled to {first['rate']:g} Hz"
-        ),
-    ]
-    wording = {
-        "notch": "notch filtered at {:g} Hz and its harmonics",
-        "band": "band-pass filtered at {0[0]:g}-{0[1]:g} Hz (MNE's zero-phase FIR)",
-        "reference": "referenced to their average" + " within each type" * (len(types) > 1),
-        "limits": "cleared of each second above {} peak to peak",
-        "zscore": "z-scored",
-        "scaled_by_type": "scaled so that each type's median channel had unit variance",
-    }
-    done += [text.format(first[key]) for key, text in wording.items() if first[key]]
-    kinds = listed([SENSORS.get(kind, kind) for kind in types])
-    yield (
-        f"the usable brain channels ({width}; {kinds}) of {counted(count, 'recording')} were"
-        f" {listed(done or ['used as recorded'])}; each time point was a sample."
-    )
-    if cut := [why for why in CUT_OUT if any(why in step["excluded_seconds"] for step in steps)]:
-        yield f"Stretches that were {listed(cut)} were left out."
-
-
-def _in_time(results: Results, view: str, dataset: Step) -> Iterator[str]:
+def _in_time(results: Results, view: str, dataset: Dataset) -> Iterator[str]:
     if not results.protocol(view):
         return
     used, [plan] = results.estimates.query("dataset == @view"), results.ran(view, "plan")
@@ -173,14 +74,14 @@ def _in_time(results: Results, view: str, dataset: Step) -> Iterator[str]:
     corrected = results.datasets[view]["temporal"] == "auto"
     if not corrected:
         yield "No correction was made for neighbours in time."
-    elif dataset["kind"] == "audio":
+    elif dataset.draws_its_samples:
         yield "Windows that overlap in time could not be neighbours."
     else:
         yield (
             "To correct for neighbours in time, points within five autocorrelation times"
             f" ({extent(windows, 0)} samples) could not be neighbours."
         )
-    if dataset["kind"] != "audio":
+    if not dataset.draws_its_samples:
         several = used["item"].nunique() > 1
         thinned = f"One sample in every {stride} was kept, and " if stride > 1 else ""
         drawn = (
@@ -193,9 +94,9 @@ def _in_time(results: Results, view: str, dataset: Step) -> Iterator[str]:
 def _screening(results: Results, view: str) -> Iterator[str]:
     if results.ran(view, "neighbors")[0]["screening"] != "drop":
         return
-    found: pd.Series = results.left_out.query("dataset == @view")["reason"].value_counts()
+    found: pd.Series = results.table("left_out").query("dataset == @view")["reason"].value_counts()
     if parts := [counted(found[reason], noun) for reason, noun in LEFT_OUT.items() if reason in found]:
-        yield f"Screening left out {listed(parts)}."
+        yield f"Screening left out {in_words(parts)}."
 
 
 def _statistics(results: Results) -> Iterator[str]:

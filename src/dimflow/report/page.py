@@ -1,27 +1,29 @@
 """Assemble report.html. It loads nothing from elsewhere and runs no script."""
 
-import json
 from base64 import b64encode
+from pathlib import Path
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
 
-from dimflow.collect.results import Results
 from dimflow.report.findings import cautions, findings
 from dimflow.report.methods import methods
+from dimflow.report.sections.section import Section
 from dimflow.report.tables import provenance_tables, result_tables, section_table
+from dimflow.stats.results import Results
 
 CSS_PIXELS_PER_INCH = 115
 
 
-def render(results: Results) -> str:
-    folder = results.folder / "figures"
-    figures = [
-        about
-        | {"name": name, "png": b64encode((folder / f"{name}.png").read_bytes()).decode()}
-        | {"width": round(about["inches"] * CSS_PIXELS_PER_INCH)}
-        for name, about in json.loads((folder / "captions.json").read_bytes()).items()
-    ]
+def render(results: Results, sections: dict[str, Section], folder: Path) -> str:
+    figures = []
+    for name, section in sections.items():
+        with Image.open(path := folder / f"{name}.png") as image:
+            width = round(image.width / image.info["dpi"][0] * CSS_PIXELS_PER_INCH)
+        figures.append(
+            section._asdict() | {"name": name, "png": b64encode(path.read_bytes()).decode(), "width": width}
+        )
     templates = Environment(
         loader=PackageLoader("dimflow.report", "."), autoescape=True, undefined=StrictUndefined
     )

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from dimflow.collect.results import NO_K, Results
-from dimflow.stats.wording import p_value
+from dimflow.paper.evidence import p_value
+from dimflow.stats.results import NO_K, Results
 
 # Longer tables start folded.
 OPEN_UP_TO_ROWS = 40
@@ -27,7 +27,6 @@ NOTES = {
 }
 ONLY_IN_FILES = {
     "wilcoxon": [
-        "representation",
         "mean_a",
         "mean_b",
         "a_higher",
@@ -77,22 +76,24 @@ def result_tables(results: Results) -> Iterator[Table]:
     for name, (title, note) in NOTES.items():
         if results.has(name):
             table = results.table(name)
+            if name in ("wilcoxon", "reliability") and set(table["representation"]) == {"raw"}:
+                table = table.drop(columns="representation")
             if "estimator" in table:
                 table = results.headline(table).drop(columns=["estimator", "k"])
                 note = f"{results.headline_name}. {note}"
             table = table.drop(columns=ONLY_IN_FILES.get(name, []))
             yield formatted(title, f"{note} In full: stats/{name}.tsv.", table)
-    if len(changed := results.items.dropna(subset=["dropped_channels", "excluded"], how="all")):
+    if len(changed := results.table("items").dropna(subset=["dropped_channels", "excluded"], how="all")):
         shown = changed[["dataset", "item", "dropped_channels", "excluded"]]
         yield formatted(
             "What was left out",
             "Channels and stretches that preprocessing removed. In full: items.tsv.",
             shown,
         )
-    if len(points := results.left_out):
+    if len(points := results.table("left_out")):
         note = "Rows count from 0 in each item's points.npy. In full: left_out.tsv."
         yield formatted("Points left out of the estimates", note, points.head(MOST_ROWS))
-    if len(files := results.inputs):
+    if len(files := results.table("inputs")):
         aside_first = files.sort_values("status", kind="stable").head(MOST_ROWS)
         yield formatted("Files used and set aside", "In full: inputs.tsv.", aside_first)
 

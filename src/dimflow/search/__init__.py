@@ -1,1 +1,1 @@
-"""Points in, exact neighbours out."""
+"""Exact nearest neighbours."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray, read_only
-from dimflow.compiled import kernel
-from dimflow.lanes import LANES, fill, largest, load_first, maximum, total, widen
+from dimflow.core.arrays import FloatArray, IntArray, read_only
+from dimflow.kernels.compiled import kernel
+from dimflow.kernels.lanes import LANES, fill, largest, load_first, maximum, total, widen
 
 SPACING_SAMPLE = 64
 # Rows closer than this share of the data's usual spacing are one point, computed twice.

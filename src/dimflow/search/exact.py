@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from dimflow.accelerator import engine_device
-from dimflow.arrays import FloatArray, IntArray, read_only, runs, window_bounds
-from dimflow.errors import InputError
-from dimflow.lanes import LANES
-from dimflow.panels import aligned_empty
-from dimflow.parallel import map_threaded, serial_blas, thread_count
+from dimflow.core.arrays import FloatArray, IntArray, read_only, runs, window_bounds
+from dimflow.core.errors import InputError
+from dimflow.core.parallel import map_threaded, serial_blas, thread_count
+from dimflow.kernels.accelerator import engine_device
+from dimflow.kernels.lanes import LANES
+from dimflow.kernels.panels import aligned_empty
 from dimflow.search import nominate, verify
 from dimflow.search.layout import AXES, FEW_POINTS, LEAF, Layout, arrange, leaf_gaps
 from dimflow.search.nominate import Candidates, Packed
@@ -90,7 +90,7 @@ def _on_device(
     device: Any,
 ) -> tuple[FloatArray, IntArray] | None:
     """One search on the CPU settles the rows that the device left unproven, and checks a sample of the others."""
-    from dimflow.devices import checked
+    from dimflow.kernels.devices import checked
     from dimflow.search.on_device import nearest_on_device
 
     def agrees(found: tuple[FloatArray, IntArray, IntArray]) -> bool:

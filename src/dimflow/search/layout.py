@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray, read_only, slabs, unit_scale
-from dimflow.compiled import kernel
-from dimflow.errors import InputError
-from dimflow.parallel import map_threaded
+from dimflow.core.arrays import FloatArray, IntArray, read_only, slabs, unit_scale
+from dimflow.core.errors import InputError
+from dimflow.core.parallel import map_threaded
+from dimflow.kernels.compiled import kernel
 from dimflow.search.distinct import signatures
 
 # One point for each bit of an integer.

@@ -8,12 +8,11 @@ Indices in the inner loops are cast to unsigned, or Numba would test each for co
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dimflow.arrays import FloatArray, IntArray
-from dimflow.compiled import kernel
-from dimflow.lanes import LANES, fill, first_bits, load, minimum, store, where
-from dimflow.panels import ROWS, aligned_empty, multiply, pack
+from dimflow.core.arrays import FloatArray, IntArray
+from dimflow.kernels.compiled import kernel
+from dimflow.kernels.lanes import LANES, fill, first_bits, load, minimum, store, trailing_zeros, where
+from dimflow.kernels.panels import ROWS, aligned_empty, multiply, pack
 from dimflow.search.layout import LEAF, Layout
 
 # Panels to a leaf.

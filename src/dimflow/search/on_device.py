@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from dimflow.arrays import FloatArray, IntArray, runs, unit_scale, window_bounds
-from dimflow.devices import upload
+from dimflow.core.arrays import FloatArray, IntArray, runs, unit_scale, window_bounds
+from dimflow.kernels.devices import upload
 from dimflow.search.distinct import signatures
 from dimflow.search.verify import TIE
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray, slabs
-from dimflow.errors import InputError
+from dimflow.core.arrays import FloatArray, IntArray, slabs
+from dimflow.core.errors import InputError
 
 # Distances computed from dot products leave about this much, relatively, where there should be none.
 ROUNDING = {"float32": 1e-3, "float64": 1e-7}

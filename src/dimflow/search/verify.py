@@ -5,10 +5,10 @@ The inner ones count no references, which threads would otherwise fight over, an
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray
-from dimflow.compiled import kernel
-from dimflow.lanes import LANES, count_bits, load, load_first, store, total, widen
-from dimflow.panels import aligned_empty, prefetch_row
+from dimflow.core.arrays import FloatArray, IntArray
+from dimflow.kernels.compiled import kernel
+from dimflow.kernels.lanes import LANES, count_bits, load, load_first, store, total, widen
+from dimflow.kernels.panels import aligned_empty, prefetch_row
 from dimflow.search.layout import Layout
 
 # Squared distances this close, relatively, are tied: rescaling integer data moves them by less.

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from dimflow.collect.results import Results
+from dimflow.stats.results import Results
 
 
 def table(results: Results) -> pd.DataFrame:
-    recordings = results.items[results.items["dataset"].isin(results.names(kind="recordings", band=""))]
+    items = results.table("items")
+    recordings = items[items["dataset"].isin(results.names(kind="recordings", band=""))]
     return recordings.groupby(["dataset", "condition"], sort=False, as_index=False).agg(
         recordings=("item", "size"),
         rejected_share=("rejected_share", "mean"),

@@ -2,15 +2,19 @@
 
 import pandas as pd
 
-from dimflow.collect.results import Results
+from dimflow.stats.results import Results
 
 KEYS = ["dataset", "estimator", "k"]
 
 
 def table(results: Results) -> pd.DataFrame:
-    is_raw = results.estimates["representation"] == "raw"
-    embedded = results.estimates.assign(n=results.drawn)[~is_raw]
-    embedded = embedded.rename(columns={"representation": "model", "id": "embedded"})
-    raw = results.estimates.loc[is_raw, [*KEYS, "id"]].rename(columns={"id": "raw"})
+    groups = results.estimates.assign(n=results.drawn).groupby(
+        [*KEYS, "representation"], sort=False, as_index=False
+    )
+    means = groups.agg(id=("id", "mean"), n=("n", "min"))
+    embedded = means.query("representation != 'raw'").rename(
+        columns={"representation": "model", "id": "embedded"}
+    )
+    raw = means.query("representation == 'raw'")[[*KEYS, "id"]].rename(columns={"id": "raw"})
     both = embedded.merge(raw, on=KEYS)[["dataset", "model", "estimator", "k", "n", "raw", "embedded"]]
     return both.assign(ratio=both["raw"] / both["embedded"])

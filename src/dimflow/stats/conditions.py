@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dimflow.collect.results import Results
+from dimflow.stats.results import Results
 
 
 def table(results: Results) -> pd.DataFrame:
@@ -12,7 +12,7 @@ def table(results: Results) -> pd.DataFrame:
         mean=("id", "mean"), sd=("id", "std"), units=("id", "size"), n=("n", "min")
     )
     cohort = summary["dataset"].map(units.groupby("dataset")["subject"].nunique())
-    is_cohort = summary["dataset"].isin(results.names(kind="recordings"))
+    is_cohort = summary["dataset"].isin(results.names(cohort=True))
     return summary.assign(
         subjects_missing=(cohort - summary["units"]).where(is_cohort, 0),
         simulated=summary["dataset"].isin(results.names(simulated=True)),

@@ -2,14 +2,13 @@
 
 import pandas as pd
 
-from dimflow.collect.results import Results
+from dimflow.stats.results import Results
 
 KEYS = ["dataset", "representation"]
 
 
 def table(results: Results) -> pd.DataFrame:
-    curves = results.table("sample_size_curve")
-    curves = curves[curves["estimator"] == curves["estimator"].iloc[0]]
+    curves = results.first_estimator("sample_size_curve")
     means = curves.groupby([*KEYS, "estimator", "k", "n"], sort=False, as_index=False)["id"].mean()
     common = means[means.groupby(["k", "n"])["id"].transform("size") == means.groupby(KEYS).ngroups]
     return common[common["n"] == common["n"].max()].sort_values("id", ascending=False)

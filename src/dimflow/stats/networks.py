@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dimflow.collect.results import Results
+from dimflow.stats.results import Results
 
 
 def table(results: Results) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, stats
 from scipy.special import ndtr
 
-from dimflow.arrays import FloatArray
+from dimflow.core.arrays import FloatArray
 
 
 def signed_rank_p(differences: FloatArray, alternative: str = "two-sided") -> float:

@@ -3,10 +3,10 @@
 import pandas as pd
 from scipy import stats
 
-from dimflow.arrays import FloatArray
-from dimflow.collect.results import Results
+from dimflow.core.arrays import FloatArray
+from dimflow.stats.results import Results
 
-KEYS = ["dataset", "estimator", "k", "condition"]
+KEYS = ["dataset", "representation", "estimator", "k", "condition"]
 COLUMNS = [*KEYS, "sessions", "subjects", "subjects_missing", "icc", "ci_low", "ci_high", "note"]
 
 
@@ -33,7 +33,7 @@ def icc(scores: FloatArray) -> dict[str, float]:
 
 def table(results: Results) -> pd.DataFrame:
     rows = []
-    cohorts = results.estimates[results.estimates["dataset"].isin(results.names(kind="recordings"))]
+    cohorts = results.estimates[results.estimates["dataset"].isin(results.names(cohort=True))]
     for keys, cell in cohorts.groupby(KEYS, sort=False):
         wide = cell.pivot_table(index="subject", columns="session", values="id")
         if wide.shape[1] > 1:

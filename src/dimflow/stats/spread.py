@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from dimflow.arrays import FloatArray
-from dimflow.collect.results import Results
-from dimflow.seeds import generator
+from dimflow.core.arrays import FloatArray
+from dimflow.core.seeds import generator
+from dimflow.stats.results import Results
 
 RESAMPLES = 10_000
 FEWEST_DATASETS = 3

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
-from dimflow.collect.results import Results
 from dimflow.stats.paired import compare
+from dimflow.stats.results import Results
 
 CORRECTIONS = {"p_bonferroni": "bonferroni", "p_holm": "holm", "p_fdr": "fdr_bh"}
 KEYS = ["dataset", "representation", "estimator", "k"]
@@ -23,9 +23,7 @@ TOO_FEW = "too few subjects"
 def table(results: Results) -> pd.DataFrame:
     units = results.by_subject()
     rows = []
-    for keys, cell in units[units["dataset"].isin(results.names(kind="recordings"))].groupby(
-        KEYS, sort=False
-    ):
+    for keys, cell in units[units["dataset"].isin(results.names(cohort=True))].groupby(KEYS, sort=False):
         wide = cell.pivot(index="subject", columns="condition", values="id")[cell["condition"].unique()]
         rows += [
             dict(zip(KEYS, keys, strict=True)) | row for row in family(wide, **results.config["statistics"])

@@ -1,1 +1,1 @@
-"""From a config to the jobs that it needs. This runs on every start of the workflow, so it imports no NumPy."""
+"""A config, its datasets and their items, each job's settings, and the collecting of results."""

@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
+from dimflow.analyses.catalog import ANALYSES, Analyses, Experiments, switches_of
+from dimflow.core.errors import InputError, located, suggestion
+from dimflow.core.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
 from dimflow.download.catalog import SOURCES
-from dimflow.errors import InputError, located, suggestion
 from dimflow.estimators.catalog import (
     DEFAULT_ESTIMATORS,
     DEFAULT_K,
@@ -16,9 +18,8 @@ from dimflow.estimators.catalog import (
     checked_name,
     require_queried,
 )
-from dimflow.study.analyses import Analyses, Experiments
-from dimflow.study.datasets import Dataset, Images, of_its_kind
-from dimflow.study.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
+from dimflow.kinds.catalog import of_its_kind
+from dimflow.kinds.settings import Dataset
 
 USUAL_HEADLINE_K = 20
 Partitions = Annotated[str, Field(pattern=r"^[\w.,-]+$")]
@@ -68,6 +69,18 @@ class PaperRoles(Section):
         return [*self.ieeg, *self.eeg, *self.sounds, *self.synthetic]
 
 
+def _dataset(given: Any) -> Dataset:
+    dataset = of_its_kind(given)
+    with located("analyses"):
+        dataset.analyses = switches_of(dataset.analyses)
+    for name, options in dataset.analyses.items():
+        if options is not False and dataset.kind not in (kinds := ANALYSES[name].kinds or [dataset.kind]):
+            raise InputError(f"'{name}' applies to {', '.join(kinds)}, not to {dataset.kind}. Remove it.")
+    if isinstance(dataset.analyses.get("layers"), dict) and not dataset.models:
+        raise InputError("'layers' needs a model. Add one to 'models'.")
+    return dataset
+
+
 class Config(Section):
     study: Name
     estimators: Annotated[list[str], OneOrMore, Field(min_length=1)] = list(DEFAULT_ESTIMATORS)
@@ -76,12 +89,13 @@ class Config(Section):
     headline_k: Count | None = None
     seed: Annotated[int, Field(ge=0)] = 0
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], AnyCase] = "auto"
+    warm_start: bool = True
     data_dir: UserPath = "data"
     cluster: Cluster = Cluster()
     sources: dict[str, SourceOverride] = {}
     models: dict[Name, Model] = {}
     datasets: Annotated[
-        dict[Name, Annotated[SerializeAsAny[Dataset], BeforeValidator(of_its_kind)]], Field(min_length=1)
+        dict[Name, Annotated[SerializeAsAny[Dataset], BeforeValidator(_dataset)]], Field(min_length=1)
     ]
     analyses: Analyses = {}
     experiments: Experiments = {}
@@ -125,7 +139,7 @@ class Config(Section):
         for name in self.sources.keys() - SOURCES.keys():
             raise InputError(f"sources: unknown source '{name}'. {suggestion(name, SOURCES)}")
         for name, dataset in self.datasets.items():
-            for model in dataset.models if isinstance(dataset, Images) else ():
+            for model in dataset.models:
                 if model not in self.models:
                     hint = f" {suggestion(model, self.models)}" if self.models else ""
                     raise InputError(
@@ -142,7 +156,7 @@ class Config(Section):
             } - self.datasets.keys():
                 raise InputError(f"paper: unknown dataset '{name}'. {suggestion(name, self.datasets)}")
             for name in {*roles.simple_images, *roles.complex_images}:
-                if roles.model not in getattr(self.datasets[name], "models", []):
+                if roles.model not in self.datasets[name].models:
                     raise InputError(
                         f"paper: datasets.{name} is not embedded with paper.model. Add it to its 'models'."
                     )

@@ -2,68 +2,103 @@
 
 import ast
 import io
+import re
 import tokenize
 from collections.abc import Iterable, Iterator
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
-from dimflow.folders import list_images
-from dimflow.study.checksums import checksum
+from dimflow.core.bundle import PACKAGE
+from dimflow.io.folders import list_images
+from dimflow.study.checksums import checksum, digest, remembered
 
-PACKAGE = Path(__file__).parent.parent
-
-
-def digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]
+# These word the errors and choose the device, which decides no result.
+DECIDE_NOTHING = (
+    "dimflow.core.errors",
+    "dimflow.io.remarks",
+    "dimflow.kernels.accelerator",
+    "dimflow.kernels.devices",
+)
+ONLY_TELLS = re.compile(r"raise |return InputError\(|log\.|warnings\.warn\(|fall_back\(")
+# The text in these is for a message, and their other arguments count.
+ALSO_TELLS = re.compile(r"refuse_options\(|require_within_limit\(")
 
 
 @cache
 def code_hash(script: Path, *modules: str) -> str:
     """Covers a script, the named modules, and every dimflow module that those import."""
-    pending, seen = [script, *filter(None, map(_module_file, modules))], set()
+    pending, hashes = [script, *(file for module in modules for file in _files_of(module))], {}
     while pending:
-        if (path := pending.pop()) not in seen:
-            seen.add(path)
-            pending += _parsed(path)[1]
-    return digest("".join(sorted(_parsed(path)[0] for path in seen)))
+        if (path := pending.pop()) not in hashes:
+            hashes[path], imported = _parsed(path)
+            pending += imported
+    return digest("".join(sorted(hashes.values())))
 
 
-def _module_file(module: str) -> Path | None:
+@cache
+def _files_of(module: str) -> list[Path]:
+    """The module's own, and those of the packages between it and dimflow."""
     package, *parts = module.split(".")
-    path = PACKAGE.joinpath(*parts).with_suffix(".py")
-    return path if package == "dimflow" and parts and path.is_file() else None
+    if package != "dimflow" or module in DECIDE_NOTHING:
+        return []
+    folders = [PACKAGE.joinpath(*parts[:depth]) for depth in range(1, len(parts) + 1)]
+    files = [
+        *(folder / "__init__.py" for folder in folders),
+        *(folder.with_suffix(".py") for folder in folders[-1:]),
+    ]
+    return [file for file in files if file.is_file()]
 
 
 @cache
 def _parsed(path: Path) -> tuple[str, list[Path]]:
-    """The hash of a file's text without comments and docstrings, and the files that it imports.
+    code, modules = remembered(str(path), _own_hash(), _parse)
+    return code, [file for module in modules for file in _files_of(module)]
+
+
+@cache
+def _own_hash() -> str:
+    return digest(Path(__file__).read_text(encoding="utf-8"))
+
+
+def _parse(path: str) -> tuple[str, list[str]]:
+    """The hash of a file's text without comments, docstrings and messages; and the modules that it imports.
 
     Text, because tokens and syntax trees differ between versions of Python.
     """
-    text = path.read_text(encoding="utf-8")
-    lines = text.split("\n")
+    text = Path(path).read_text(encoding="utf-8")
+    lines, modules = text.split("\n"), []
     for token in tokenize.generate_tokens(io.StringIO(text).readline) if "#" in text else ():
         if token.type == tokenize.COMMENT:
             lines[token.start[0] - 1] = token.line[: token.start[1]]
-    modules = []
     for node in _statements(ast.parse(text)):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            for line in range(node.lineno - 1, node.end_lineno or node.lineno):
-                lines[line] = ""
-        elif isinstance(node, ast.ImportFrom):
-            modules += [node.module or "", *(f"{node.module}.{alias.name}" for alias in node.names)]
+        span, first = slice(node.lineno - 1, node.end_lineno), lines[node.lineno - 1][node.col_offset :]
+        if isinstance(node, ast.ImportFrom):
+            above = Path(path).parents[node.level - 1].relative_to(PACKAGE.parent).parts if node.level else ()
+            module = ".".join([*above, *filter(None, [node.module])])
+            modules += [module, *(f"{module}.{alias.name}" for alias in node.names)]
+            if module not in DECIDE_NOTHING:
+                continue
+            kept = ""
         elif isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
-    code = "\n".join(filter(None, map(str.rstrip, lines)))
-    return digest(code), list(filter(None, map(_module_file, modules)))
+            continue
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            kept = ""
+        elif found := ONLY_TELLS.match(first):
+            kept = " " * node.col_offset + "raise" if found[0].startswith("r") else ""
+        elif ALSO_TELLS.match(first):
+            kept = " " * node.col_offset + re.sub(r'f?"[^"]*"|[\s,]', "", "".join(lines[span]))
+        else:
+            continue
+        lines[span] = [kept, *[""] * (len(lines[span]) - 1)]
+    return digest("\n".join(filter(None, map(str.rstrip, lines)))), modules
 
 
-def _statements(parent: ast.AST) -> Iterator[ast.AST]:
+def _statements(parent: ast.AST) -> Iterator[ast.stmt]:
     """Several times quicker than ast.walk, which visits every expression too."""
     for part in "body", "orelse", "handlers", "finalbody", "cases":
         for node in getattr(parent, part, ()):
-            yield node
+            yield from [node] if isinstance(node, ast.stmt) else []
             yield from _statements(node)
 
 

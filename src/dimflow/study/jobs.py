@@ -1,98 +1,102 @@
-"""What each job reads, and the settings that decide its result. A job reruns when those settings change."""
+"""The settings that decide each job's result. The rules in workflow/ say what it reads and writes."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from dimflow.download.catalog import addresses
-from dimflow.errors import InputError
+from dimflow.analyses.catalog import ANALYSES, EXPERIMENTS
+from dimflow.core.bundle import workflow_root
+from dimflow.core.errors import InputError
+from dimflow.embed.settings import Embedding
 from dimflow.estimators.catalog import ESTIMATORS, NEED_ONLY_DISTANCES, ON_ALL_POINTS, checked_name
-from dimflow.study.analyses import ANALYSES, EXPERIMENTS
-from dimflow.study.datasets import TABLE_KEYS, Audio, Images, Recordings, Simulation
-from dimflow.study.fingerprints import digest, files_hash
-from dimflow.study.graph import NO_K, Graph, Task
-from dimflow.study.views import View, analyses_of, analysis_options, files_of_source
+from dimflow.io.settings import Analyzing, Estimating, Planning, Preprocessing, Searching, Timing
+from dimflow.kinds.catalog import reading_of
+from dimflow.kinds.recordings.settings import Simulation
+from dimflow.study.checksums import SCRATCH, digest, write_whole
+from dimflow.study.config import parse_config
+from dimflow.study.fingerprints import code_hash, files_hash
+from dimflow.study.views import expand
 
-# The keys of each kind of dataset that its points depend on.
-PREPROCESS_KEYS = {
-    "images": {"raw_size"},
-    "recordings": {
-        "duration",
-        "resample",
-        "band",
-        "notch",
-        "reference",
-        "zscore",
-        "reject",
-        "channels",
-        "screen",
-    },
-    "audio": {"rate", "window", "step", "samples"},
-    "matrix": {"samples_axis", "key", "labels", "features", "covariates", "rate", *TABLE_KEYS},
-    "population": {
-        "source",
-        "key",
-        "bin",
-        "smooth",
-        "rate",
-        "trial_length",
-        "zscore",
-        "covariates",
-        "units",
-        "rank",
-        "trials",
-        "samples_axis",
-        *TABLE_KEYS,
-    },
-    "synthetic": {"source", "samples", "dimension", "ambient_dim", "noise"},
-}
-QMNIST_SHARED_WITH_MNIST = 10_000
+# An item with more files than this passes them in a list.
+MOST_FILES = 16
+# Snakemake would take these for wildcards and variables, and a script the last for an option.
+UNSPEAKABLE = re.compile(r"[{}<]|^-")
 
 
-class Jobs(Graph):
-    """Each public method is named after a rule, and takes that rule's wildcards."""
+class Work(NamedTuple):
+    # One JSON text with sorted keys, since Snakemake compares separate params as an unordered set.
+    settings: str
+    # Of the settings, the code and the input files' contents. A job reruns when it changes, and records it.
+    fingerprint: str
 
-    def __init__(self, given: Mapping[str, Any], scripts: Path) -> None:
-        super().__init__(given, scripts)
-        self._read_plan = cache(lambda path, _changed: json.loads(Path(path).read_bytes()))
-        for name in {name for view in self.views.values() for name in view.representations[1:]}:
+
+def work(script: str, settings: Any, content: Any = None, *modules: str) -> Work:
+    """`modules` are those that the script imports by name."""
+    text = json.dumps(settings._asdict() if isinstance(settings, tuple) else settings, sort_keys=True)  # type: ignore[attr-defined]
+    code = code_hash(workflow_root() / "scripts" / f"{script}.py", *(f"dimflow.{name}" for name in modules))
+    return Work(text, digest(repr((text, code, content))))
+
+
+def list_file(content: dict[str, Any], ending: str = ".json") -> str:
+    """Whatever would make a command grow with the study goes in a file. Its name is its hash, so it is never stale."""
+    text = json.dumps(content)
+    if not (path := SCRATCH / "lists" / f"{digest(text)}{ending}").exists():
+        write_whole(path, text)
+    return str(path)
+
+
+class Study:
+    """The methods that return Work are named after their rules, and take those rules' wildcards."""
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.config = parse_config(given)
+        self.views = expand(self.config)
+        self.files, self.items = cache(self._files), cache(self._items)
+        for name in {name for view in self.views.values() for name in view.dataset.models}:
             source = self.config.models[name].source
-            if self._model_files(name) and self.config.models[name].revision:
+            if self.model_files(name) and self.config.models[name].revision:
                 raise InputError(f"models.{name}: 'revision' does not apply to a folder. Remove it.")
-            if not self._model_files(name) and (
+            if not self.model_files(name) and (
                 Path(source).exists() or source.startswith(("/", ".")) or source.count("/") > 1
             ):
                 raise InputError(
                     f"models.{name}: {source} is not a folder with a config.json. Correct 'source'."
                 )
 
-    def _reading(self, script: str, view: View, item: str, settings: dict[str, Any]) -> Task:
-        """A task that opens the item's own files, wherever those come from."""
-        files, source = list(view.items[item].files), view.dataset.source
-        place = _place(view, item)
-        if view.downloaded:
-            published = files_of_source(self.config, source)
-            content = digest(repr([published[file].checksum for file in files]))
-            settings |= {
-                "files": [f"{source}/{file}" for file in files],
-                "content": content,
-                "downloaded": True,
-            }
-            return self.make_task(
-                script, place, settings, receipts=[self.path("download", dataset=view.name, item=item)]
-            )
-        simulated = source == "simulated_eeg"
-        content = digest(self.simulate(view.origin, item).settings) if simulated else files_hash(files)
-        return self.make_task(
-            script,
-            place,
-            settings | {"files": files, "content": content},
-            [file for file in files if not Path(file).is_dir()],
-        )
+    def _files(self, dataset: str, item: str) -> list[str]:
+        """An item's files as its job is given them: by their paths, or in one list."""
+        view = self.views[dataset]
+        files = list(view.items[item].files)
+        if view.published:
+            names = [f"{view.dataset.source}/{file}" for file in files]
+            return [
+                list_file(
+                    {"files": names, "downloaded": [view.published[file] for file in files]}, ".files.json"
+                )
+            ]
+        if len(files) > MOST_FILES or any(map(UNSPEAKABLE.search, files)):
+            return [list_file({"files": files, "downloaded": []}, ".files.json")]
+        return files
 
-    def _model_files(self, model: str) -> list[str]:
+    def _items(self, dataset: str) -> str:
+        """The list of a dataset's items, with their labels."""
+        view = self.views[dataset]
+        labels = [
+            {
+                "item": name,
+                "subject": item.subject,
+                "session": item.session,
+                "condition": item.condition,
+                "name": view.name_of(name),
+            }
+            for name, item in view.items.items()
+        ]
+        return list_file({"items": labels})
+
+    def model_files(self, model: str) -> list[str]:
         folder = Path(self.config.models[model].source)
         return (
             sorted(str(file) for file in folder.iterdir() if file.is_file())
@@ -100,255 +104,161 @@ class Jobs(Graph):
             else []
         )
 
-    def download(self, dataset: str, item: str) -> Task:
-        view = self.views[dataset]
-        source = str(view.dataset.source)
-        mirrors = self.config.sources[source].mirrors if source in self.config.sources else None
-        published = files_of_source(self.config, source)
-        files = [
-            {"path": f"{source}/{file.path}", "checksum": file.checksum, "size": file.size}
-            | {"addresses": addresses(source, file, mirrors)}
-            for file in map(published.__getitem__, view.items[item].files)
-        ]
-        return self.make_task("download", f"datasets.{view.origin}", {"remote": files})
+    def download(self, dataset: str, item: str) -> Work:
+        source = self.views[dataset].dataset.source or ""
+        return work(
+            "download",
+            {"source": source, "mirrors": getattr(self.config.sources.get(source), "mirrors", None)},
+        )
 
-    def download_model(self, dataset: str, user: str, representation: str) -> Task:
-        settings = self.config.models[representation].model_dump(include={"source", "revision"})
-        return self.make_task("download_model", f"models.{representation}", settings)
+    def download_model(self, dataset: str, item: str, user: str, representation: str) -> Work:
+        return work(
+            "download_model", self.config.models[representation].model_dump(include={"source", "revision"})
+        )
 
-    def simulate(self, dataset: str, item: str) -> Task:
+    def simulate(self, dataset: str, item: str) -> Work:
         view = self.views[dataset]
-        assert isinstance(view.dataset, Recordings)
-        simulation, recording = view.dataset.simulation or Simulation(), view.items[item]
+        simulation, recording = getattr(view.dataset, "simulation", None) or Simulation(), view.items[item]
         settings = simulation.model_dump(include={"channels", "seconds"}) | {
             "dimension": simulation.dimensions[recording.condition],
             "seed": [self.config.seed, dataset, recording.subject, recording.condition],
         }
-        return self.make_task("simulate", f"datasets.{dataset}", settings)
+        return work("simulate", settings)
 
-    def read_images(self, dataset: str) -> Task:
+    def preprocess(self, dataset: str, item: str, script: str = "preprocess") -> Work:
         view = self.views[dataset]
-        images = view.dataset
-        assert isinstance(images, Images)
-        split = images.split or "test"
-        usual_skip = QMNIST_SHARED_WITH_MNIST if (images.source, split) == ("qmnist", "test") else 0
-        settings = {
-            "bundled": images.source if images.source in images.built_in else None,
-            "split": split,
-            **images.model_dump(include={"key", "labels", "exclude"}),
-            "skip": usual_skip if images.skip is None else images.skip,
-            "samples": images.samples,
-            "seed": [self.config.seed, dataset],
-        }
-        return self._reading("read_images", view, "all", settings)
+        kind, files = view.dataset.kind, view.items[item].files
+        reading = reading_of(view.dataset, view.items[item], view.band, [self.config.seed, dataset, item])
+        if view.dataset.source == "simulated_eeg":
+            content = self.simulate(view.origin, item).fingerprint
+        else:
+            # The name of a download's list covers its checksums.
+            content = repr(self.files(dataset, item)) + files_hash(() if view.published else files)
+        return work(script, Preprocessing(kind, reading._asdict()), content, f"kinds.{kind}.read")
 
-    def preprocess(self, dataset: str, item: str) -> Task:
-        view = self.views[dataset]
-        kind = view.dataset.kind
-        settings = view.dataset.model_dump(include=PREPROCESS_KEYS[kind])
-        if kind == "images":
-            images = self.path("read_images", dataset=dataset)
-            return self.make_task(
-                "preprocess_images", _place(view, item), settings | {"images": images}, [images]
-            )
-        if isinstance(view.dataset, Recordings):
-            settings |= {
-                "narrow_band": view.dataset.bands.get(view.band),
-                "annotation": view.items[item].annotation,
-            }
-            settings["scores"] = view.items[item].scores
-        elif kind != "matrix":
-            settings["seed"] = [self.config.seed, dataset, item]
-        return self._reading(f"preprocess_{kind}", view, item, settings)
+    def read_images(self, dataset: str, item: str = "all") -> Work:
+        return self.preprocess(dataset, item, "read_images")
 
-    def embed(self, dataset: str, representation: str) -> Task:
-        return self._through_model("embed", dataset, representation, {})
+    def pixels(self, dataset: str, item: str) -> Work:
+        return work("pixels", self.views[dataset].dataset.model_dump(include={"raw_size"}))
 
-    def layers(self, dataset: str, representation: str) -> Task:
-        view = self.views[dataset]
-        options = analysis_options(self.config, view, "layers") | {"seed": self.config.seed}
-        options |= view.dataset.model_dump(include={"metric", "queries", "screen"})
-        options["interval"] = "intervals" in analyses_of(self.config, view)
-        settings = {"options": options, "labels": {"dataset": dataset, "representation": representation}}
-        return self._through_model("layers", dataset, representation, settings, _estimator_modules(options))
+    def _embedding(self, dataset: str, representation: str) -> Embedding:
+        own = self.views[dataset].dataset.model_dump(include={"model_input", "raw_size"})
+        shrink_to = own["raw_size"] if own.get("model_input") == "raw" else None
+        return Embedding(**self.config.models[representation].model_dump(), shrink_to=shrink_to)
 
-    def _through_model(
-        self,
-        script: str,
-        dataset: str,
-        representation: str,
-        settings: dict[str, Any],
-        modules: tuple[str, ...] = (),
-    ) -> Task:
-        images, model = self.views[dataset].dataset, self.config.models[representation]
-        assert isinstance(images, Images)
-        record, files = self.path("read_images", dataset=dataset), self._model_files(representation)
-        receipts = (
-            []
-            if files
-            else [self.path("download_model", dataset=dataset, representation=representation, user=script)]
-        )
-        settings |= model.model_dump() | {
-            "images": record,
-            "shrink_to": (
-                images.raw_size if images.model_input == "raw" and images.raw_size != "native" else None
-            ),
-            "receipt": receipts[0] if receipts else None,
-            "content": files_hash(files),
-        }
-        place = f"datasets.{dataset} through models.{representation}"
-        return self.make_task(script, place, settings, [record, *files], receipts, modules)
-
-    def timescale(self, dataset: str, item: str) -> Task:
-        view, points = self.views[dataset], self.path("preprocess", dataset=dataset, item=item)
-        stride = getattr(view.dataset, "stride", None)
-        settings = {
-            "points": points,
-            "auto": view.temporal == "auto",
-            "stride": stride,
-            "name": _file_name(view, item),
-        }
-        settings |= {"metric": view.dataset.metric, "series": True, "screen": view.dataset.screen}
-        return self.make_task("timescale", _place(view, item), settings, [points])
-
-    def plan(self, dataset: str) -> Task:
-        view = self.views[dataset]
-        settings = {
-            "timescale": self.path("timescale", dataset=view.owner, item="{item}"),
-            "subjects": {name: item.subject for name, item in view.items.items()},
-            "auto": view.temporal == "auto",
-            # The published protocol, when it stands beside the corrected one, is never thinned.
-            "stride": getattr(view.dataset, "stride", None) if view.owner == dataset else None,
-            "samples": None if isinstance(view.dataset, Audio) else view.dataset.samples,
-        }
-        inputs = [self.path("timescale", dataset=view.owner, item=item) for item in view.items]
-        return self.make_task("plan", f"datasets.{dataset}", settings, inputs)
-
-    def neighbors(self, dataset: str, representation: str, item: str) -> Task:
-        """For a time series, call this only once its plan is up to date.
-
-        The plan's values become settings and the plan is not an input, so a plan that is made again
-        with the same values repeats no search.
-        """
-        view = self.views[dataset]
-        rule = "preprocess" if representation == "raw" else "embed"
-        points = self.path(rule, dataset=view.owner, representation=representation, item=item)
-        settings: dict[str, Any] = {
-            "points": points,
-            "k_max": self.config.k_max,
-            "metric": view.dataset.metric,
-            "series": bool(view.temporal),
-            "queries": view.dataset.queries,
-            "seed": [self.config.seed, view.origin, item],
-            "n": view.dataset.samples if view.dataset.kind == "matrix" else None,
-            "stride": 1,
-            "length": None,
-            "theiler_window": 0,
-            "columns": None,
-            "screening": view.screening,
-            # Where the bursts are listed, if they are left out.
-            "timescale": None,
-        }
-        if view.temporal:
-            path = self.path("plan", dataset=dataset)
-            plan = self._read_plan(path, Path(path).stat().st_mtime_ns)
-            settings |= {key: plan[key] for key in ("stride", "length", "n")} | plan["items"][item]
-        if view.temporal == "auto" and view.dataset.screen:
-            settings["timescale"] = self.path("timescale", dataset=view.owner, item=item)
-        return self.make_task(
-            "neighbors", _place(view, item), settings, [points, *filter(None, [settings["timescale"]])]
+    def embed(self, dataset: str, representation: str, item: str) -> Work:
+        return work(
+            "embed", self._embedding(dataset, representation), files_hash(self.model_files(representation))
         )
 
-    def index(self, dataset: str, representation: str) -> Task:
-        """With this between them, n searches and m estimates make n + m links for Snakemake to follow, not n x m."""
-        items = self.views[dataset].items
-        neighbors = self.path("neighbors", dataset=dataset, representation=representation, item="{item}")
-        labels = [
-            {"item": name, "subject": item.subject, "session": item.session, "condition": item.condition}
-            for name, item in items.items()
-        ]
-        inputs = [neighbors.format(item=item) for item in items]
-        return self.make_task(
-            "index", f"datasets.{dataset}", {"neighbors": neighbors, "items": labels}, inputs
-        )
-
-    def _plan_of(self, dataset: str) -> list[str]:
-        """Named as an input, or a dataset that has just become a time series would keep its old searches."""
-        return [self.path("plan", dataset=dataset)] if self.views[dataset].temporal else []
-
-    def estimate(self, dataset: str, representation: str, estimator: str, k: str) -> Task:
-        size = None if k == NO_K else int(k)
-        if (size is None) != (ESTIMATORS[estimator].least_k is None):
+    def layers(self, dataset: str, representation: str) -> Work:
+        view = self.views[dataset]
+        if len(view.items) > 1:
             raise InputError(
-                f"{estimator} has {'no k' if size else 'a k'}. Ask for k{NO_K if size else 20}.tsv."
+                f"datasets.{dataset}: 'layers' takes one set of images, not a cohort. Switch it off there."
+            )
+        options = view.analyses["layers"] | view.dataset.model_dump(include={"metric", "queries", "screen"})
+        options |= {"seed": self.config.seed, "interval": "intervals" in view.analyses}
+        labels = {
+            "dataset": dataset,
+            "representation": representation,
+            "item": next(iter(view.items)),
+            "condition": "",
+        }
+        settings = self._embedding(dataset, representation)._replace(options=options, labels=labels)
+        return work(
+            "layers", settings, files_hash(self.model_files(representation)), *_estimator_modules(options)
+        )
+
+    def timescale(self, dataset: str, item: str) -> Work:
+        view = self.views[dataset]
+        stride = getattr(view.dataset, "stride", None)
+        return work(
+            "timescale", Timing(view.temporal == "auto", stride, view.dataset.metric, view.dataset.screen)
+        )
+
+    def plan(self, dataset: str) -> Work:
+        view = self.views[dataset]
+        # The published protocol, when it stands beside the corrected one, is never thinned.
+        stride = getattr(view.dataset, "stride", None) if view.owner == dataset else None
+        samples = None if view.dataset.draws_its_samples else view.dataset.samples
+        return work(
+            "plan",
+            Planning(bool(view.temporal), view.temporal == "auto", stride, samples),
+            self.items(dataset),
+        )
+
+    def neighbors(
+        self, dataset: str, representation: str, item: str, plan: dict[str, Any] | None = None
+    ) -> Work:
+        """The plan's values become settings, so a plan that is made again with the same values repeats no search."""
+        view, own = self.views[dataset], self.views[dataset].dataset
+        screening = (
+            "none"
+            if not own.screen
+            else "warn"
+            if own.follows_the_paper and view.temporal == "none"
+            else "drop"
+        )
+        seed, n = [self.config.seed, view.origin, item], None if own.draws_its_samples else own.samples
+        settings = Searching(
+            self.config.k_max, own.metric, bool(view.temporal), own.queries, seed, screening, n
+        )
+        if plan:
+            settings = settings._replace(**plan["account"], **plan["items"][item])
+        return work(
+            "neighbors",
+            settings._replace(columns=settings.columns if representation == "raw" else None),
+            view.temporal,
+        )
+
+    def index(self, dataset: str, representation: str) -> Work:
+        return work("index", {}, self.items(dataset))
+
+    def estimate(self, dataset: str, representation: str, estimator: str, k: str) -> Work:
+        size, entry = None if k == "none" else int(k), ESTIMATORS[estimator]
+        if (size is None) != (entry.least_k is None):
+            raise InputError(
+                f"{estimator} has {'no k' if size else 'a k'}. Ask for k{'none' if size else 20}.tsv."
             )
         if (size or 0) > self.config.k_max:
             raise InputError(
                 f"k = {k} is above k_max = {self.config.k_max}. Raise k_max, or use a smaller k."
             )
-        index = self.path("index", dataset=dataset, representation=representation)
-        cell = {
-            "dataset": dataset,
-            "representation": representation,
-            "estimator": checked_name(estimator, [size or 3]),
-            "k": size,
-        }
-        module = ESTIMATORS[estimator].module
-        settings = {
-            "cell": cell,
-            "index": index,
-            "module": module,
-            "with_points": module not in NEED_ONLY_DISTANCES,
-            "queried": estimator not in ON_ALL_POINTS,
-        }
-        return self.make_task(
-            "estimate",
-            f"datasets.{dataset}",
-            settings,
-            [index, *self._plan_of(dataset)],
-            modules=_estimator_modules(cell),
+        cell = dataset, representation, checked_name(estimator, [size or 3]), size
+        settings = Estimating(
+            *cell, entry.module, entry.module not in NEED_ONLY_DISTANCES, estimator not in ON_ALL_POINTS
         )
+        return work("estimate", settings, None, f"estimators.{entry.module}")
 
-    def analyze(self, analysis: str, dataset: str, representation: str) -> Task:
+    def analyze(self, analysis: str, dataset: str, representation: str) -> Work:
         view, function = self.views[dataset], ANALYSES[analysis].function
-        options = analysis_options(self.config, view, analysis)
-        index = self.path("index", dataset=dataset, representation=representation)
-        settings = {
-            "name": analysis,
-            "function": function,
-            "options": options,
-            "index": index,
-            "labels": {"dataset": dataset, "representation": representation},
-            # What nobody asked for must not fail a study whose data is too small for it.
-            "optional": analysis not in self.config.analyses | view.dataset.analyses,
-        }
-        modules = (f"dimflow.{function.partition(':')[0]}", *_estimator_modules(options))
-        return self.make_task(
-            "analyze",
-            f"datasets.{dataset}: {analysis}",
-            settings,
-            [index, *self._plan_of(dataset)],
-            modules=modules,
+        if analysis not in view.analyses:
+            raise InputError(
+                f"datasets.{dataset}: the analysis '{analysis}' is not on. Add it to 'analyses'."
+            )
+        options, labels = view.analyses[analysis], {"dataset": dataset, "representation": representation}
+        settings = Analyzing(
+            analysis, function, options, labels, analysis not in self.config.analyses | view.dataset.analyses
         )
+        return work("analyze", settings, None, function.partition(":")[0], *_estimator_modules(options))
 
-    def experiment(self, experiment: str) -> Task:
+    def experiment(self, experiment: str) -> Work:
         function = EXPERIMENTS[experiment].function
         options = (self.config.experiments.get(experiment) or {}) | {"seed": self.config.seed}
-        used = {"estimators": list(ESTIMATORS)} | options if experiment == "accuracy" else {}
-        modules = (f"dimflow.{function.partition(':')[0]}", *_estimator_modules(used))
-        settings = {"name": experiment, "function": function, "options": options}
-        return self.make_task("experiment", f"experiments.{experiment}", settings, modules=modules)
+        used = _estimator_modules(
+            {"estimators": list(ESTIMATORS)} | options if experiment == "accuracy" else {}
+        )
+        return work(
+            "experiment",
+            Analyzing(experiment, function, options, {}),
+            None,
+            function.partition(":")[0],
+            *used,
+        )
 
 
-def _estimator_modules(options: dict[str, Any]) -> tuple[str, ...]:
+def _estimator_modules(options: dict[str, Any]) -> list[str]:
     names = options.get("estimators") or filter(None, [options.get("estimator")])
-    return tuple(f"dimflow.estimators.{ESTIMATORS[name].module}" for name in names)
-
-
-def _file_name(view: View, item: str) -> str:
-    return Path(view.items[item].files[0]).name if view.dataset.kind == "recordings" else item
-
-
-def _place(view: View, item: str) -> str:
-    whole = view.dataset.kind in ("images", "matrix", "population")
-    return f"datasets.{view.name}" if whole else f"datasets.{view.name}: {_file_name(view, item)}"
+    return [f"estimators.{ESTIMATORS[name].module}" for name in names]

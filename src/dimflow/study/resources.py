@@ -1,106 +1,144 @@
-"""Memory and time for each job, scaled from the size of its input. Clusters need both before the job starts."""
+"""Time, memory and cores for each job. Each is about twice what was measured on one modest core."""
 
 import math
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dimflow.study.jobs import Jobs
-from dimflow.study.views import files_of_source
+from dimflow.io.folders import walk
+from dimflow.study.jobs import Study
 
-MEGABYTE = 10**6
-# Compressed images, and 16-bit samples, grow by about this much as float32.
-GROWTH = {"images": 8, "recordings": 2, "audio": 2}
-USUAL_COLUMNS = {"images": 512, "audio": 200}
+# A job that takes longer than this on one core is worth a submission of its own, and a search a GPU.
+LARGE_SECONDS, GPU_SECONDS = 60, 600
+MOST_THREADS = 32
+# Of a point's coordinates times a query's, in a second.
+SEARCH_RATE = 5e10
+# The searches that an analysis amounts to.
+SEARCHES = {
+    "intervals": 8,
+    "nulls": 12,
+    "shuffle": 6,
+    "regions": 8,
+    "sample_size": 3,
+    "scale": 4,
+    "hull": 30,
+    "hidalgo": 30,
+}
+
+
+class Size(NamedTuple):
+    rows: float
+    columns: float
 
 
 class Cost(NamedTuple):
-    start_mb: int
-    # Of the input, held at once.
-    copies: float
-    start_minutes: float
-    minutes_per_gb: float
-    # Exact searches that the job amounts to.
-    searches: float = 0
+    # On one core, and beyond what starting takes.
+    seconds: float
+    megabytes: float
 
 
-COSTS = {
-    "simulate": Cost(600, 2, 0.5, 1),
-    "read_images": Cost(600, 1, 2, 2),
-    "preprocess": Cost(800, 3, 0.5, 5),
-    "embed": Cost(3000, 0.5, 5, 0),
-    "layers": Cost(4000, 0.5, 10, 0, 30),
-    "timescale": Cost(600, 2, 0.5, 2),
-    "neighbors": Cost(600, 6, 0.5, 2, 1),
-    "estimate": Cost(600, 2, 0.5, 0.3, 0.02),
-    "analyze": Cost(1000, 8, 3, 2, 10),
-}
-GPU_RULES = ("embed", "layers")
-OTHER = Cost(1500, 0, 10, 0)
-# Slow enough for a job that was promised a GPU and has to do without.
-IMAGES_PER_MINUTE = 600
-# Point-pair coordinates a minute, on one modest core.
-SEARCH_RATE = 5e11
+def _stored_size(path: str) -> Size | None:
+    """From the header of a .npy file."""
+    try:
+        with Path(path).open("rb") as file:
+            shape = re.search(rb"'shape': \(([\d, ]+)\)", file.read(256))
+    except OSError:
+        return None
+    rows, *others = map(int, re.findall(rb"\d+", shape[1])) if shape else [0]
+    return Size(rows, math.prod(others)) if others else None
 
 
 class Demands:
-    def __init__(self, jobs: Jobs) -> None:
-        self.jobs, self._sizes = jobs, cache(self._sizes_of)
+    """A job's sizes are those of its stored points. Until those exist, they are guessed from the input files."""
 
-    def _sizes_of(self, dataset: str) -> dict[str, float]:
-        """Roughly the bytes of each item as float32."""
-        view = self.jobs.views[dataset]
-        published = files_of_source(self.jobs.config, view.dataset.source)
-        growth = GROWTH.get(view.dataset.kind, 1)
-        drawn = 4 * (view.dataset.samples or 10_000) * (getattr(view.dataset, "ambient_dim", None) or 200)
+    def __init__(self, study: Study, points: str) -> None:
+        self.study, self.points, self._source = study, points, cache(self._source_of)
 
-        def size(file: str) -> float:
-            if view.downloaded:
-                return published[file].size or 3 * MEGABYTE
-            path = Path(file)
-            return 200 * MEGABYTE if path.is_dir() else path.stat().st_size if path.exists() else 3 * MEGABYTE
+    def _source_of(self, dataset: str, item: str) -> tuple[float, Size]:
+        """The megabytes of an item's files, and the size that they suggest."""
+        view = self.study.views[dataset]
+        own, files = view.dataset, view.items[item].files
+        if own.simulated or not files:
+            size = Size(own.samples or 10_000, getattr(own, "ambient_dim", None) or 64)
+            return 4 * size.rows * size.columns / 1e6, size
+        if view.published:
+            total = sum(view.published[file].size or 3e6 for file in files)
+        else:
+            inside = [
+                f"{file}/{name}"
+                for file in files
+                if len(files) == 1 and Path(file).is_dir()
+                for name in walk(Path(file))
+            ]
+            total = sum(Path(file).stat().st_size for file in inside or files)
+            if inside:
+                return total / 1e6, Size(len(inside), 512)
+        columns = 512 if own.has_images else 64
+        stored = _stored_size(files[0]) if own.kind == "matrix" and files[0].endswith(".npy") else None
+        return total / 1e6, stored or Size(total * own.values_per_byte / columns, columns)
 
-        return {name: growth * sum(map(size, item.files)) or drawn for name, item in view.items.items()}
+    def _size(self, dataset: str, representation: str, item: str) -> Size:
+        view = self.study.views[dataset]
+        stored = _stored_size(
+            self.points.format(dataset=view.owner, representation=representation, item=item)
+        )
+        rows, columns = stored or self._source(dataset, item)[1]
+        return Size(min(rows, view.dataset.samples or rows), columns)
 
-    def _of(self, wildcards: Mapping[str, str]) -> list[float]:
-        sizes = self._sizes(wildcards["dataset"]) if "dataset" in wildcards else {}
-        return [sizes[wildcards["item"]]] if "item" in wildcards else list(sizes.values())
+    def _cost_of_item(self, rule: str, wildcards: Mapping[str, str], item: str) -> Cost:
+        dataset, k = wildcards["dataset"], self.study.config.k_max
+        if rule in ("simulate", "read_images", "preprocess"):
+            source = self._source(dataset, item)[0]
+            return Cost(source / 12, source * (1 if rule == "read_images" else 5))
+        rows, columns = self._size(
+            dataset, "raw" if rule in ("embed", "layers") else wildcards.get("representation", "raw"), item
+        )
+        queries, held = min(rows, self.study.views[dataset].dataset.queries or rows), 4 * rows * columns / 1e6
+        # In few columns, most pairs are never looked at.
+        search = (
+            queries * (min(rows, 50_000) if columns < 8 else rows) * max(columns, 16) / SEARCH_RATE
+            + queries * k / 4e6
+        )
+        lists, tle = queries * k * 32 / 1e6, queries * k**2 * (columns + 100) / 1e11
+        estimator = {"tle": tle, "mle": tle / 50, "mom": tle / 50}.get(
+            wildcards.get("estimator", ""), search + rows / 500
+        )
+        return {
+            "pixels": Cost(rows / 2000, 3 * held),
+            "timescale": Cost(held / 10, 4 * held),
+            "embed": Cost(rows / 10, 1500 + 3 * held),
+            "layers": Cost(rows / 2, 2500),
+            "neighbors": Cost(search, 3 * held + lists),
+            "estimate": Cost(estimator, held + lists / 3),
+            "analyze": Cost(
+                SEARCHES.get(wildcards.get("analysis", ""), 2) * (search + tle / 10), 6 * held + lists
+            ),
+        }[rule]
 
-    def is_large(self, dataset: str) -> bool:
-        """Whether a job that loops over the dataset's items is worth threads, and a submission, of its own."""
-        return len(self.jobs.views[dataset].items) > 50
+    def cost(self, rule: str, wildcards: Mapping[str, str]) -> Cost:
+        if rule == "experiment":
+            return Cost(600, 500)
+        if "dataset" not in wildcards:
+            return Cost(60 + sum(2 + len(view.items) / 20 for view in self.study.views.values()), 600)
+        items = [wildcards["item"]] if "item" in wildcards else self.study.views[wildcards["dataset"]].items
+        costs = [self._cost_of_item(rule, wildcards, item) for item in items]
+        return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
-    def memory_mb(self, rule: str, wildcards: Mapping[str, str], attempt: int) -> int:
-        cost = COSTS.get(rule, OTHER)
-        return math.ceil(
-            (cost.start_mb + cost.copies * max(self._of(wildcards), default=0) / MEGABYTE)
-            * 2 ** (attempt - 1)
+    def threads(self, rule: str, wildcards: Mapping[str, str]) -> int:
+        """One for each second of work, so that small jobs run side by side."""
+        return min(MOST_THREADS, max(1, int(self.cost(rule, wildcards).seconds)))
+
+    def on_gpu(self, rule: str, wildcards: Mapping[str, str]) -> bool:
+        """A cluster may have no GPUs at all, so `auto` asks for one only where it is told of a partition for them."""
+        config = self.study.config
+        if not (config.device == "cuda" or (config.device == "auto" and config.cluster.gpu_partition)):
+            return False
+        return rule in ("embed", "layers") or (
+            rule == "neighbors" and self.cost(rule, wildcards).seconds > GPU_SECONDS
         )
 
-    def minutes(self, rule: str, wildcards: Mapping[str, str], attempt: int) -> int:
-        cost = COSTS.get(rule, OTHER)
-        total = cost.start_minutes
-        for size in self._of(wildcards):
-            dataset = self.jobs.views[wildcards["dataset"]].dataset
-            columns = USUAL_COLUMNS.get(dataset.kind, 64)
-            rows = min(size / 4 / columns, dataset.samples or math.inf)
-            work = min(rows, dataset.queries or math.inf) * rows * columns
-            total += cost.minutes_per_gb * size / 1e9 + cost.searches * work / SEARCH_RATE
-            total += rows / IMAGES_PER_MINUTE * (rule in GPU_RULES)
-        return math.ceil(total * 2 ** (attempt - 1))
-
-    def placement(self, rule: str) -> dict[str, int | str]:
-        """Only the jobs that run a model ask for a GPU. The others are too short to be worth its queue."""
-        cluster, device = self.jobs.config.cluster, self.jobs.config.device
-        # A cluster may have no GPUs at all, so `auto` asks for one only where it is told of a partition for them.
-        on_gpu = rule in GPU_RULES and (
-            device == "cuda" or (device == "auto" and bool(cluster.gpu_partition))
-        )
-        partition = (on_gpu and cluster.gpu_partition) or cluster.partition
-        wanted: dict[str, Any] = {
-            "slurm_account": cluster.account,
-            "slurm_partition": partition,
-            "gpu": int(on_gpu),
-        }
-        return {name: value for name, value in wanted.items() if value}
+    def partition(self, rule: str, wildcards: Mapping[str, str]) -> str | None:
+        cluster = self.study.config.cluster
+        return (self.on_gpu(rule, wildcards) and cluster.gpu_partition) or cluster.partition

@@ -1,127 +1,67 @@
-"""The tables and figures that a study gets, and the jobs that make them."""
+"""The tables and figures that a study gets, and the description of it that they are made from."""
 
-import json
-from functools import cached_property
-from itertools import chain
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
+from dimflow.analyses.catalog import ANALYSES, EXPERIMENTS
+from dimflow.core.bundle import PACKAGE
+from dimflow.core.errors import listed
+from dimflow.download.catalog import SOURCES
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.study.analyses import ANALYSES, EXPERIMENTS
-from dimflow.study.datasets import Recordings
-from dimflow.study.fingerprints import PACKAGE, code_hash, digest, files_hash
-from dimflow.study.graph import Task
-from dimflow.study.jobs import Jobs
+from dimflow.kinds.catalog import KINDS
+from dimflow.study.fingerprints import files_hash
+from dimflow.study.jobs import Study, Work, work
 from dimflow.study.views import View
 
-COLLECTED = ("estimates.tsv", "items.tsv", "inputs.tsv", "left_out.tsv", "provenance.json")
+# Where files are kept, where they come from and what runs the jobs changes no result.
+NOT_PORTABLE: Any = dict.fromkeys(("data_dir", "device", "cluster", "warm_start"), True) | {
+    "sources": {"__all__": {"mirrors"}}
+}
 
 
 class Summary:
-    def __init__(self, jobs: Jobs) -> None:
-        self.jobs, self.config, self.results = jobs, jobs.config, jobs.results
-        self.views = list(jobs.views.values())
-        self.collected = [f"{self.results}/{name}" for name in COLLECTED]
-        self.report_page = f"{self.results}/report.html"
-        self.captions = f"{self.results}/figures/captions.json"
-        # Where files are kept and where they come from changes no result.
-        self.portable_config = self.config.model_dump(
-            mode="json",
-            exclude={"data_dir": True, "device": True, "cluster": True, "sources": {"__all__": {"mirrors"}}},
-        )
-
-    @cached_property
-    def marker(self) -> str:
-        """A file named after every setting and all code. If it is missing, the summaries are out of date.
-
-        Unlike Snakemake's own records, it outlives the deletion of .snakemake/.
-        """
-        # A search's settings follow from its plan's, and cannot be known before that is made.
-        settings = [
-            self.jobs.task(rule, **where).settings
-            for rule, where in self.jobs.stored_jobs()
-            if rule != "neighbors"
+    def __init__(self, study: Study) -> None:
+        self.config, self.views = study.config, list(study.views.values())
+        wanted = {name for view in self.views for name in view.analyses}
+        self.experiments = [name for name, options in self.config.experiments.items() if options is not False]
+        self.analyses = [name for name in ANALYSES | EXPERIMENTS if name in {*wanted, *self.experiments}]
+        # The tables that are joined from the analyses' jobs.
+        self.joined = [
+            name + part
+            for name in self.analyses
+            for part in ("", *map("_{}".format, (ANALYSES | EXPERIMENTS)[name].parts))
         ]
-        settings += [code_hash(self.jobs.scripts / "neighbors.py"), repr(self.portable_config)]
-        settings += [repr(view.remarks) for view in self.views]
-        return f"{self.results}/.settings/{digest(''.join(settings))}"
+        self.tables = self._tables()
+        self.figures = self._figures()
 
-    def discard_if_stale(self) -> None:
-        """Called as a run starts, so that old statistics cannot outlast a failure and pass for new.
-
-        Users keep files of their own in these folders, so only those that a run declared are removed.
-        """
-        if Path(self.marker).exists():
-            return
-        markers = Path(self.marker).parent
-        listing = markers / "summaries.json"
-        files = [*self.collected, self.report_page, self.captions, *self.table_files]
-        files += self.figure_files("png", "pdf", "tsv")
-        declared = [str(Path(file).relative_to(self.results)) for file in files]
-        earlier = json.loads(listing.read_bytes()) if listing.exists() else []
-        for name in {*earlier, *declared}:
-            (self.results / name).unlink(missing_ok=True)
-        for marker in markers.glob("[0-9a-f]" * len(Path(self.marker).name)):
-            marker.unlink()
-        markers.mkdir(parents=True, exist_ok=True)
-        listing.with_suffix(".partial").write_text(json.dumps(declared))
-        listing.with_suffix(".partial").replace(listing)
-
-    @cached_property
-    def stored_files(self) -> dict[str, list[str]]:
-        """By dataset; experiments come under ''."""
-        files: dict[str, list[str]] = {}
-        for rule, where in self.jobs.stored_jobs():
-            files.setdefault(where.get("dataset", ""), []).append(self.jobs.path(rule, **where))
-        return files
-
-    @cached_property
-    def records(self) -> dict[str, list[str]]:
-        """The files that each analysis or experiment of this study writes."""
-        found: dict[str, list[str]] = {name: [] for name in ANALYSES | EXPERIMENTS}
-        for rule, where in self.jobs.stored_jobs():
-            if rule in ("analyze", "layers", "experiment"):
-                found[where.get("analysis") or where.get("experiment") or rule].append(
-                    self.jobs.path(rule, **where)
-                )
-        return {name: paths for name, paths in found.items() if paths}
-
-    @property
-    def joined(self) -> list[str]:
-        """The tables that are joined from those files."""
-        parts = {name: (ANALYSES | EXPERIMENTS)[name].parts for name in self.records}
-        return [table for name in parts for table in (name, *(f"{name}_{part}" for part in parts[name]))]
-
-    def receipts(self) -> list[str]:
-        readers = ("read_images", "preprocess", "embed", "layers")
-        tasks = (self.jobs.task(rule, **where) for rule, where in self.jobs.stored_jobs() if rule in readers)
-        return [receipt for task in tasks for receipt in task.receipts]
-
-    @cached_property
-    def tables(self) -> list[str]:
-        """Each is made by the module of that name in dimflow.stats, in this order."""
-        embedded = [view for view in self.views if len(view.representations) > 1]
-        roles = self.config.paper
+    def _tables(self) -> dict[str, str]:
+        """Each with the module that computes it, in the order that they need one another."""
+        embedded, roles = [view for view in self.views if view.dataset.models], self.config.paper
         applies = {
-            "conditions": True,
-            "wilcoxon": any(view.compares_conditions for view in self.views),
-            "reliability": any(map(_has_retests, self.views)),
-            "artefacts": any(isinstance(view.dataset, Recordings) for view in self.views),
-            "compression": bool(embedded),
-            "spread": len(embedded) >= 3,
-            "matched": "sample_size" in self.records,
-            "networks": any(str(view.dataset.source).endswith("_network") for view in self.views),
-            "table1": bool(roles and roles.table1),
-            "claims": bool(roles),
+            "stats.conditions": True,
+            "stats.wilcoxon": any(view.compares_conditions for view in self.views),
+            "stats.reliability": any(map(_has_retests, self.views)),
+            "stats.artefacts": any(view.dataset.kind == "recordings" for view in self.views),
+            "stats.compression": bool(embedded),
+            "stats.spread": len(embedded) >= 3,
+            "stats.matched": "sample_size" in self.analyses,
+            "stats.windows_cohort": any(
+                "windows" in view.analyses and len(view.items) > 1 for view in self.views
+            ),
+            "stats.networks": any(str(view.dataset.source).endswith("_network") for view in self.views),
+            "paper.table1": bool(roles and roles.table1),
+            "paper.claims": bool(roles),
         }
-        return [name for name, wanted in applies.items() if wanted]
+        return {module.partition(".")[2]: module for module, wanted in applies.items() if wanted}
 
-    @cached_property
-    def figures(self) -> dict[str, list[str]]:
-        """For each file name, the module in dimflow.plots that draws it, then that module's arguments."""
-        figures = {name: [name] for name in ("table1",) if name in self.tables}
-        if "compression" in self.tables:
-            figures["embedding"] = ["embedding"]
+    def _figures(self) -> dict[str, list[str]]:
+        """For each file name: the module in dimflow.plots that draws it, then that module's arguments."""
+        figures = {
+            name: [name]
+            for name, table in [("table1", "table1"), ("embedding", "compression")]
+            if table in self.tables
+        }
         for view in self.views:
             if view.name == view.origin and view.compares_conditions:
                 figures[f"conditions_{view.name}"] = ["conditions", view.name]
@@ -130,52 +70,77 @@ class Summary:
             if view.band:
                 figures[f"bands_{view.origin}"] = ["bands", view.origin]
         with_k = ["id_vs_k"] * any(ESTIMATORS[name].least_k for name in self.config.estimators)
-        return figures | {name: [name] for name in [*with_k, *self.records, *{"networks"} & set(self.tables)]}
+        return figures | {
+            name: [name] for name in [*with_k, *self.analyses, *{"networks"} & self.tables.keys()]
+        }
 
     @property
-    def table_files(self) -> list[str]:
-        return [f"{self.results}/stats/{name}.tsv" for name in self.tables + self.joined]
-
-    def figure_files(self, *suffixes: str) -> list[str]:
-        return [f"{self.results}/figures/{name}.{suffix}" for name in self.figures for suffix in suffixes]
-
-    def _task(self, script: str, settings: dict[str, Any], inputs: list[str], modules: list[str]) -> Task:
-        return self.jobs.make_task(
-            script, script, settings | {"results": str(self.results)}, inputs, modules=tuple(modules)
-        )
-
-    def collect(self) -> Task:
-        cells = [
-            self.jobs.path(rule, **where) for rule, where in self.jobs.stored_jobs() if rule == "estimate"
+    def notes(self) -> list[str]:
+        """What the user should know before any job: files set aside, and settings that go unused."""
+        notes = []
+        for view in (view for view in self.views if view.name == view.origin):
+            reasons = defaultdict(list)
+            for file, reason in view.remarks.set_aside.items():
+                reasons[reason].append(file.rpartition("/")[2])
+            notes += [f"{view.name}: {note}" for note in view.remarks.notes]
+            notes += [
+                f"{view.name}: set aside {listed(files, 5)} ({reason})" for reason, files in reasons.items()
+            ]
+        idle = [
+            name
+            for name, options in self.config.analyses.items()
+            if options is not False and name not in self.analyses
         ]
-        # As text, so that the datasets keep their order.
-        settings = {"config": json.dumps(self.portable_config), "tables": self.tables + self.joined}
-        return self._task("collect", settings, [self.marker, *cells, *chain(*self.records.values())], [])
+        return notes + [
+            f"the analysis '{name}' applies to none of the datasets, and did not run" for name in idle
+        ]
 
-    def stats(self) -> Task:
-        settings = {
-            "tables": self.tables,
-            "joined": self.joined,
-            "records": list(chain(*self.records.values())),
+    def collect(self) -> Work:
+        return work("collect", {})
+
+    def stats(self) -> Work:
+        return work("stats", {"tables": list(self.tables.items())}, None, *self.tables.values())
+
+    def plots(self) -> Work:
+        return work("plots", {}, None, *(f"plots.{module}" for module, *_ in self.figures.values()))
+
+    def report(self) -> Work:
+        methods = (f"kinds.{kind}.{part}" for kind in KINDS for part in ("settings", "methods"))
+        return work("report", {}, files_hash([str(PACKAGE / "report" / "page.html")]), *methods)
+
+    def description(self) -> dict[str, Any]:
+        return {
+            "config": self.config.model_dump(mode="json", exclude=NOT_PORTABLE),
+            "datasets": {view.name: _about(view) for view in self.views},
+            "tables": [*self.tables, *self.joined],
+            "figures": self.figures,
+            "notes": self.notes,
+            "inputs": [
+                row
+                for view in self.views
+                if view.name == view.origin and not view.dataset.simulated
+                for row in _inputs(view)
+            ],
+            "code": [made().fingerprint for made in (self.collect, self.stats, self.plots, self.report)],
         }
-        return self._task(
-            "stats", settings, self.collected, [f"dimflow.stats.{name}" for name in self.tables]
-        )
 
-    def plots(self) -> Task:
-        modules = [f"dimflow.plots.{module}" for module, *_ in self.figures.values()]
-        return self._task(
-            "plots", {"figures": list(self.figures.items())}, self.collected + self.table_files, modules
-        )
 
-    def report(self) -> Task:
-        inputs = self.collected + self.table_files + self.figure_files("png") + [self.captions]
-        # The page's template is no module, so the hash of the code does not cover it.
-        return self._task(
-            "report", {"template": files_hash([str(PACKAGE / "report" / "page.html")])}, inputs, []
-        )
+def _about(view: View) -> dict[str, Any]:
+    return {key: getattr(view, key) for key in ("origin", "owner", "temporal", "band", "conditions")} | {
+        **{key: getattr(view.dataset, key) for key in ("kind", "simulated", "true_dimensions")},
+        "cohort": view.is_cohort,
+        "credit": SOURCES[str(view.dataset.source)].credit if view.published else "",
+    }
+
+
+def _inputs(view: View) -> Iterator[tuple[str, ...]]:
+    used = [(item.name, file) for item in view.items.values() for file in item.files]
+    if view.dataset.path and all(file != view.dataset.path for _, file in used):
+        used.insert(0, ("", view.dataset.path))
+    yield from ((view.name, item, file, "used", "") for item, file in used)
+    yield from ((view.name, "", file, "set aside", reason) for file, reason in view.remarks.set_aside.items())
 
 
 def _has_retests(view: View) -> bool:
     visits = {(item.subject, item.condition, item.session) for item in view.items.values()}
-    return view.dataset.kind == "recordings" and len({visit[:2] for visit in visits}) < len(visits)
+    return view.is_cohort and len({visit[:2] for visit in visits}) < len(visits)

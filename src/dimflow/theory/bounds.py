@@ -5,7 +5,7 @@ It holds for parameters fixed before the data is seen. Its proof does not use in
 
 import math
 
-from dimflow.errors import InputError
+from dimflow.core.errors import InputError
 
 
 def _require_positive(**values: float) -> None:

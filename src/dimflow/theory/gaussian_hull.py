@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 from scipy.optimize import minimize_scalar
 
-from dimflow.arrays import FloatArray
-from dimflow.errors import InputError, count
+from dimflow.core.arrays import FloatArray
+from dimflow.core.errors import InputError, count
 
 MOST_POINTS, MOST_DIMENSIONS, MOST_VARIANCE = 10**9, 1000, 1e8
 NODES = 1601

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray, as_points, runs
-from dimflow.errors import InputError
-from dimflow.parallel import map_threaded
+from dimflow.core.arrays import FloatArray, IntArray, as_points, runs
+from dimflow.core.errors import InputError
+from dimflow.core.parallel import map_threaded
 from dimflow.theory.least_squares import INSIDE, UNDECIDED, decide
 
 # A point this close to the hull, as a share of its width in that direction, is on its boundary, and so inside.

@@ -8,9 +8,8 @@ Most steps choose their point from a short list. All points are scanned only whe
 
 import numpy as np
 
-from dimflow.arrays import FloatArray, IntArray
-from dimflow.compiled import kernel
-from dimflow.lanes import LANES, fill, first_bits, largest, load_first, maximum, store, where
+from dimflow.core.arrays import FloatArray, IntArray
+from dimflow.kernels.compiled import kernel
 
 FAST = {"reassoc", "contract"}
 INSIDE, OUTSIDE, UNDECIDED = 1, 0, -1
@@ -33,24 +32,20 @@ def _remove_span(vector: FloatArray, basis: FloatArray, size: int, coefficients:
     return np.sqrt(np.sum(vector * vector))
 
 
-@kernel(_nrt=False)
+@kernel(fastmath=FAST)
 def _best(
     columns: FloatArray, start: int, stop: int, residual: FloatArray, gains: FloatArray
 ) -> tuple[int, float]:
     """Which of those columns has the largest product with the residual, and that product."""
-    count, most = stop - start, fill(-np.inf)
-    for at in range(0, count, LANES):
-        sums = fill(0.0)
-        for axis in range(len(residual)):
-            sums = (
-                sums + load_first(columns, axis * columns.shape[1] + start + at, count - at) * residual[axis]
-            )
-        store(gains, at, sums)
-        most = maximum(most, where(first_bits(count - at), sums, -np.inf))
-    gain, best = largest(most), 0
-    while gains[best] < gain:
-        best += 1
-    return start + best, gain
+    if stop <= start:
+        return start, -np.inf
+    gains[: stop - start] = 0
+    for axis in range(len(residual)):
+        values, weight = columns[axis, start:stop], residual[axis]
+        for at in range(len(values)):
+            gains[at] += values[at] * weight
+    best = int(gains[: stop - start].argmax())
+    return start + best, gains[best]
 
 
 @kernel(fastmath=FAST, error_model="numpy")
@@ -67,9 +62,9 @@ def _solve(
     basis, triangle = np.empty((width, width)), np.empty((width, width))
     along, trial = np.empty(width), np.empty(width)
     size, length, n = 0, 1.0, columns.shape[1]
-    run, room = max(-(-n // RUNS), LANES), RUNS * SCANS_KEPT
+    run, room = max(-(-n // RUNS), 16), RUNS * SCANS_KEPT
     listed, listed_columns, ever_listed = np.empty(room, np.int64), np.empty((width, room)), 0
-    gains = np.empty(max(run, room) + LANES)
+    gains = np.empty(max(run, room))
     residual[:] = target
     for _ in range(100 * width + 1000):
         # The last coordinate is 1 for every point, so any gap between them and the query separates.

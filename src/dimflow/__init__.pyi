@@ -1,0 +1,34 @@
+"""The public names. __init__.py reads this list, and imports each when it is first used."""
+
+from .analyses.classes import class_dimensions as class_dimensions
+from .analyses.correlation import correlation_dimension as correlation_dimension
+from .analyses.hidalgo.fit import hidalgo as hidalgo
+from .analyses.interpolation import interpolation_probability as interpolation_probability
+from .analyses.layers import layer_dimensions as layer_dimensions
+from .analyses.nulls import null_estimates as null_estimates
+from .analyses.pca import pca_dimension as pca_dimension
+from .analyses.readout import readout_dimension as readout_dimension
+from .analyses.regions import region_dimensions as region_dimensions
+from .analyses.sample_size import sample_size_curve as sample_size_curve
+from .analyses.scale import scale_dependence as scale_dependence
+from .analyses.shuffle import shuffle_null as shuffle_null
+from .analyses.twonn import twonn as twonn
+from .analyses.windows import window_dimensions as window_dimensions
+from .api import estimate as estimate
+from .api import local_estimates as local_estimates
+from .api import neighbors as neighbors
+from .experiments.accuracy import estimator_accuracy as estimator_accuracy
+from .experiments.bound import simulate_bound as simulate_bound
+from .experiments.gaussian_hull import simulate_gaussian_hull as simulate_gaussian_hull
+from .experiments.interpolation import simulate_interpolation as simulate_interpolation
+from .experiments.threshold import simulate_threshold as simulate_threshold
+from .kinds.population.binning import bin_spikes as bin_spikes
+from .simulate.networks import train_network as train_network
+from .theory.bounds import generalization_bound as generalization_bound
+from .theory.bounds import required_samples as required_samples
+from .theory.bounds import simplified_bound as simplified_bound
+from .theory.gaussian_hull import gaussian_hull_probability as gaussian_hull_probability
+from .theory.hull import hull_certificates as hull_certificates
+from .theory.hull import in_hull as in_hull
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Arrays, errors, seeds and threads. It imports nothing else of dimflow."""

@@ -1,0 +1,1 @@
+"""Users' tables and arrays, and the workflow's own records."""

@@ -1,0 +1,139 @@
+"""Read named arrays from NumPy, MATLAB, HDF5 and safetensors files. Nothing is ever unpickled."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimflow.core.arrays import require_within_limit
+from dimflow.core.errors import InputError
+
+# For each array: its shape, and how to load it.
+Contents = dict[str, tuple[tuple[int, ...], Callable[[], Any]]]
+
+
+@contextmanager
+def readable(kind: str) -> Iterator[None]:
+    """Each library raises errors of its own for a damaged file."""
+    try:
+        yield
+    except (InputError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        if "pickle" in str(error).lower() or "Python objects" in str(error):
+            raise InputError(
+                f"it is not a {kind} file of numbers: it holds Python objects, and pickles never are opened."
+                " Save a plain array."
+            ) from None
+        raise InputError(f"it is truncated, or is not a {kind} file ({error}). Save it again.") from None
+
+
+def _npy(path: Path) -> Contents:
+    array = np.lib.format.open_memmap(path, mode="r")
+    return {path.stem: (array.shape, lambda: array)}
+
+
+def _npz(path: Path) -> Contents:
+    from zipfile import ZipFile
+
+    contents: Contents = {}
+    archive = np.load(path, allow_pickle=False)
+    with ZipFile(path) as members:
+        for name in archive.files:
+            with members.open(f"{name}.npy") as file:
+                old = np.lib.format.read_magic(file) == (1, 0)
+                shape, *_ = (
+                    np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+                )(file)
+            contents[name] = shape, lambda name=name: archive[name]  # type: ignore[misc]
+    return contents
+
+
+def _hdf5(path: Path) -> Contents:
+    import h5py
+
+    contents: Contents = {}
+
+    def note(name: str, node: Any) -> None:
+        if isinstance(node, h5py.Dataset) and node.shape is not None and not name.startswith("#"):
+            # MATLAB writes column-major, so its arrays appear with their axes reversed.
+            flip = "MATLAB_class" in node.attrs
+            load = (
+                (lambda: node.asstr()[()])
+                if h5py.check_string_dtype(node.dtype)
+                else lambda: node[()].T if flip else node[()]
+            )
+            contents[name] = node.shape[::-1] if flip else node.shape, load
+
+    h5py.File(path, "r").visititems(note)
+    return contents
+
+
+def _matlab(path: Path) -> Contents:
+    import h5py
+    from scipy import io, sparse
+
+    if h5py.is_hdf5(path):
+        return _hdf5(path)
+
+    def load(name: str) -> Any:
+        array = io.loadmat(path, variable_names=[name])[name]
+        return array.toarray() if sparse.issparse(array) else array
+
+    return {name: (shape, lambda name=name: load(name)) for name, shape, _ in io.whosmat(path)}  # type: ignore[misc]
+
+
+def _safetensors(path: Path) -> Contents:
+    from safetensors import safe_open
+
+    file = safe_open(path, "numpy")
+
+    def load(name: str) -> Any:
+        # NumPy has no bfloat16.
+        plain = file.get_slice(name).get_dtype() != "BF16"
+        return file.get_tensor(name) if plain else safe_open(path, "torch").get_tensor(name).float().numpy()
+
+    names = file.keys()
+    return {name: (tuple(file.get_slice(name).get_shape()), lambda name=name: load(name)) for name in names}  # type: ignore[misc]
+
+
+READERS = {
+    ".npy": _npy,
+    ".npz": _npz,
+    ".mat": _matlab,
+    ".h5": _hdf5,
+    ".hdf5": _hdf5,
+    ".safetensors": _safetensors,
+}
+
+
+def shapes_in(path: Path) -> dict[str, tuple[int, ...]]:
+    with readable(path.suffix):
+        return {name: shape for name, (shape, _) in READERS[path.suffix.lower()](path).items()}
+
+
+def read_arrays(path: Path, keys: list[str], others: list[str] | None = None) -> dict[str, np.ndarray]:
+    """The arrays named in `keys`, or else the file's only one with several rows and columns; then the `others`."""
+    with readable(path.suffix):
+        contents = READERS[path.suffix.lower()](path)
+        listing = ", ".join(
+            f"{name} ({' x '.join(map(str, shape))})" for name, (shape, _) in contents.items()
+        )
+        if not keys:
+            wide = [name for name, (shape, _) in contents.items() if sum(side > 1 for side in shape) > 1]
+            keys = wide or list(contents)
+            if len(keys) != 1:
+                raise InputError(f"it holds {len(contents)} arrays: {listing}. Choose one with 'key'.")
+        arrays = {}
+        for key in [*keys, *(others or [])]:
+            if (name := key.lstrip("/")) not in contents:
+                raise InputError(f"it has no array '{key}', but these: {listing}. Correct the name.")
+            require_within_limit(np.prod(contents[name][0], dtype=float), key, "Save a subset of its rows.")
+            arrays[name] = np.asarray(contents[name][1]())
+            if arrays[name].dtype.names and path.suffix.lower() == ".mat":
+                raise InputError(
+                    f"'{name}' is a struct. For one that holds trials, set 'kind' to population."
+                )
+    return arrays

@@ -1,0 +1,1 @@
+"""One folder for each kind of input. docs/extending.md says what it holds."""

@@ -1,0 +1,1 @@
+"""How a job's Python is started. No rule or stage knows of it."""

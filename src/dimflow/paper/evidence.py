@@ -1,0 +1,50 @@
+"""Numbers as sentences, for the claims and the report alike."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def p_value(p: float) -> str:
+    return f"{p:.2g}" if p >= 1e-4 else f"{p:.0e}"
+
+
+def comparison(row: Any) -> str:
+    """One row of the Wilcoxon table."""
+    pair = f"{row.condition_a} against {row.condition_b}" + f", through {row.representation}" * (
+        getattr(row, "representation", "raw") != "raw"
+    )
+    missing = f"; {row.subjects_missing} lack one of the two" if row.subjects_missing else ""
+    if pd.isna(row.p):
+        return (
+            f"{pair}: no paired test is possible, since only {row.subjects} of the subjects have"
+            f" both{missing}."
+        )
+    text = (
+        f"{pair}: {row.mean_a:.2f} and {row.mean_b:.2f}, a difference of {row.difference:+.2f} (95% CI"
+        f" {row.ci_low:+.2f} to {row.ci_high:+.2f}), higher in {row.a_higher:.0f} of {row.subjects}"
+        f" subjects{missing}. "
+    )
+    tests = f"Bonferroni p = {p_value(row.p_bonferroni)}"
+    if row.verdict == "too few subjects":
+        return (
+            text
+            + f"Too few subjects for any p to pass: the least possible is {p_value(row.least_p_bonferroni)}."
+        )
+    if row.verdict != "different":
+        tests += f"; equivalence within ±{row.margin:.2f}, p = {p_value(row.p_equivalence)}"
+    return text + f"{row.verdict.capitalize()} ({tests})."
+
+
+def spread(row: Any) -> str:
+    """One 'cv' row of the spread table."""
+    return (
+        f"Across {row.datasets} image sets of n = {row.n:,}, the coefficient of variation is {row.raw:.2f}"
+        f" raw and {row.embedded:.2f} through {row.model}, a change of {row.change:+.2f} (95% CI"
+        f" {row.change_low:+.2f} to {row.change_high:+.2f})."
+    )
+
+
+def extent(values: pd.Series, digits: int = 1) -> str:
+    low, high = f"{values.min():.{digits}f}", f"{values.max():.{digits}f}"
+    return low if low == high else f"{low} to {high}"

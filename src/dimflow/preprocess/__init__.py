@@ -1,1 +1,0 @@
-"""Files in, a matrix of points and a few facts about it out."""

@@ -1,0 +1,1 @@
+"""Which rows of a matrix are used: the correction for time, screening, and a cohort's plan."""

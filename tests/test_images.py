@@ -111,7 +111,7 @@ def test_a_folder_of_any_modes_and_sizes(tmp_path, rng):
     images, facts = read_images([tmp_path], Reading())
     labels, strays = (
         np.array(facts["row_facts"]["label"]),
-        [name.rpartition("/")[2] for name in facts["strays"]],
+        [name.removeprefix(f"{tmp_path}/") for name in facts["strays"]],
     )
     assert (list(labels), strays) == (["cats"] * 3 + ["dogs"] * 3, ["dogs/Thumbs.db"])
     np.testing.assert_array_equal(pixels(images, [20, 30]), [grey.ravel()] * 5 + [np.full(600, 255)])

@@ -1,6 +1,8 @@
 # The inputs that depend on the config. The user's own files are `ancient`, since a fingerprint covers their contents.
 import json
 
+from snakemake.checkpoints import Checkpoint
+
 from dimflow.study.jobs import UNSPEAKABLE
 
 # Over this many items, a dataset's estimates depend on its arrays only through its index.
@@ -86,14 +88,15 @@ def items_of_dataset(wildcards):
 
 
 def plan_of_dataset(wildcards):
-    return expand(rules.plan.output, dataset=wildcards.dataset) if VIEWS[wildcards.dataset].planned else []
+    dataset = wildcards["dataset"]
+    return expand(rules.plan.output, dataset=dataset) if VIEWS[dataset].planned else []
 
 
 def wait_for_plan(wildcards):
-    """The plan is no input of a search, or a plan that is made again with the same values would repeat them all."""
-    if VIEWS[wildcards.dataset].planned:
-        checkpoints.plan.get(dataset=wildcards.dataset)
-    return []
+    if VIEWS[wildcards["dataset"]].planned:
+        # This is `checkpoints.plan`, which a module lacks while one of its other rules is being overridden.
+        Checkpoint(rules.plan.rule, checkpoints).get(dataset=wildcards["dataset"])
+    return plan_of_dataset(wildcards)
 
 
 @cache
@@ -102,23 +105,22 @@ def read_plan(path, changed):
 
 
 def planned_search(wildcards):
-    wait_for_plan(wildcards)
-    plans = [read_plan(path, Path(path).stat().st_mtime_ns) for path in plan_of_dataset(wildcards)]
+    plans = [read_plan(path, Path(path).stat().st_mtime_ns) for path in wait_for_plan(wildcards)]
     return STUDY.neighbors(
         *(wildcards[name] for name in ("dataset", "representation", "item")), *plans
     ).settings
 
 
+def arrays_of_items(wildcards):
+    view, representation = VIEWS[wildcards.dataset], wildcards.representation
+    searches = expand(rules.neighbors.output, dataset=view.name, representation=representation, item=view.items)
+    return searches + expand(f"<results>/points/{view.owner}/{representation}/{{item}}/points.npy", item=view.items)
+
+
 def searches_of_dataset(wildcards):
     wait_for_plan(wildcards)
-    view, representation = VIEWS[wildcards.dataset], wildcards.representation
-    searches = expand(
-        rules.neighbors.output, dataset=view.name, representation=representation, item=view.items
-    )
-    return searches + expand(
-        f"<results>/points/{view.owner}/{representation}/{{item}}/points.npy", item=view.items
-    )
+    return arrays_of_items(wildcards)
 
 
 def arrays_of_dataset(wildcards):
-    return searches_of_dataset(wildcards) if len(VIEWS[wildcards.dataset].items) <= MOST_LINKED else []
+    return arrays_of_items(wildcards) if len(VIEWS[wildcards.dataset].items) <= MOST_LINKED else []

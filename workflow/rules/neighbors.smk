@@ -57,7 +57,8 @@ rule neighbors:
         screened=where_bursts_go(points_of_item("screened.npy")),
         record=points_of_item("record.json"),
         timescale=where_bursts_go(timescale_of_item),
-        plan=wait_for_plan,
+        # Its values become settings, so a plan that is made again with the same values repeats no search.
+        plan=ancient(wait_for_plan),
     output:
         record="<results>/neighbors/{dataset}/{representation}/{item}/record.json",
         distances="<results>/neighbors/{dataset}/{representation}/{item}/distances.npy",
@@ -102,7 +103,7 @@ rule index:
     params:
         script=python("index.py"),
         fingerprint=fingerprint(STUDY.index),
-        folder=lambda wildcards, input: Path(input.searches[0]).parents[1],
+        folder=subpath(output[0], parent=True),
     shell:
         "{params.script} --items {input.listing:q} --searches {params.folder:q} --plan {input.plan:q}"
         " --output {output:q} --fingerprint {params.fingerprint} --place datasets.{wildcards.dataset}"

@@ -63,7 +63,7 @@ rule stats:
         script=python("stats.py"),
         settings=settings(SUMMARY.stats),
         fingerprint=fingerprint(SUMMARY.stats),
-        folder=lambda wildcards, output: Path(output[0]).parent,
+        folder=subpath(output[0], parent=True),
     shell:
         "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
         " --tables {input.tables:q} --output {params.folder:q} --settings {params.settings:q}"
@@ -90,7 +90,7 @@ rule plots:
     params:
         script=python("plots.py"),
         fingerprint=fingerprint(SUMMARY.plots),
-        folder=lambda wildcards, output: Path(output.png[0]).parent,
+        folder=subpath(output[0], parent=True),
     shell:
         "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
         " --tables {input.tables:q} --output {params.folder:q} --fingerprint {params.fingerprint}"

@@ -40,14 +40,10 @@ def targets_of(dataset):
 
 
 def stored(jobs):
-    """A planned dataset's files are named only once its plan is made, which keeps the first graph small."""
-
-    def files(wildcards):
-        for job in (job for job in jobs if job.stage == "plan"):
-            checkpoints.plan.get(**job.wildcards)
-        return [path for job in jobs for path in job.outputs]
-
-    return files
+    """What follows a dataset's plan is named only once that is made, which keeps the first graph small."""
+    cut = next((at for at, job in enumerate(jobs) if job.stage == "plan"), len(jobs))
+    before, after = ([path for job in part for path in job.outputs] for part in (jobs[:cut], jobs[cut:]))
+    return before + [lambda wildcards: wait_for_plan(jobs[cut].wildcards) + after[1:]] * bool(after)
 
 
 def downloads():
@@ -65,7 +61,9 @@ def summaries():
 BY_DATASET = [list(targets_of(name)) for name in VIEWS] + [
     [target("experiment", experiment=name) for name in SUMMARY.experiments]
 ]
-JOBS, STORED = [job for jobs in BY_DATASET for job in jobs], list(map(stored, BY_DATASET))
+JOBS, STORED = [job for jobs in BY_DATASET for job in jobs], [
+    file for jobs in BY_DATASET for file in stored(jobs)
+]
 DESCRIPTION = list_file(
     SUMMARY.description() | {"jobs": [job._replace(outputs=job.outputs[0]) for job in JOBS]}
 )

@@ -11,9 +11,8 @@ def p_value(p: float) -> str:
 
 def comparison(row: Any) -> str:
     """One row of the Wilcoxon table."""
-    pair = f"{row.condition_a} against {row.condition_b}" + f", through {row.representation}" * (
-        getattr(row, "representation", "raw") != "raw"
-    )
+    model = getattr(row, "representation", "raw")
+    pair = f"{row.condition_a} against {row.condition_b}" + f", through {model}" * (model != "raw")
     missing = f"; {row.subjects_missing} lack one of the two" if row.subjects_missing else ""
     if pd.isna(row.p):
         return (

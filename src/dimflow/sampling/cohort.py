@@ -52,7 +52,7 @@ def plan_cohort(members: dict[str, Member], settings: Planning) -> dict[str, Any
         for item, facts in series.items()
     }
     windows = {item: facts["theiler_window"] if auto else 0 for item, facts in series.items()}
-    shortest = min(kept, key=kept.__getitem__)
+    shortest = min(sorted(kept), key=kept.__getitem__)
     leaves = f"{members[shortest].name} leaves {kept[shortest]} distinct samples"
     leaves += f" after thinning by {stride}" if stride > 1 else ""
     if kept[shortest] < FEWEST_SAMPLES:

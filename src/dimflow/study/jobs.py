@@ -192,7 +192,6 @@ class Study:
     def neighbors(
         self, dataset: str, representation: str, item: str, plan: dict[str, Any] | None = None
     ) -> Work:
-        """The plan's values become settings, so a plan that is made again with the same values repeats no search."""
         view, own = self.views[dataset], self.views[dataset].dataset
         screening = (
             "none"

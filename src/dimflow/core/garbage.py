@@ -5,6 +5,6 @@ import gc
 
 
 def collect_rarely() -> None:
-    """For the command and the workflow, which own their process. Not at all as it ends."""
+    """For the command, the workflow and its jobs, which own their process. Not at all as it ends."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from dimflow.core.errors import DeviceWarning, InputError, SpoiltError
+from dimflow.core.garbage import collect_rarely
 from dimflow.core.points import Points
 from dimflow.io.remarks import remarks
 from dimflow.io.store import read_record, save_array, write_record
@@ -73,6 +74,7 @@ def checksums(paths: Mapping[str, Path]) -> dict[str, str]:
 
 def run(main: Callable[..., None]) -> None:
     """Call a script's `main` with a Job, and with an option of the command for each of its other arguments."""
+    collect_rarely()
     types = {name: kind for name, kind in main.__annotations__.items() if name not in ("job", "return")}
     parser = argparse.ArgumentParser(description=main.__globals__["__doc__"])
     for name, kind in (types | {"log": Path, "place": str, "fingerprint": str}).items():

@@ -1,10 +1,10 @@
 """Simulated EEG of known dimension: independent autocorrelated sources, mixed into channels."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from edfio import Edf, EdfSignal, Recording
-from scipy.signal import lfilter
 
 RATE = 250
 MEMORY = 0.95
@@ -21,8 +21,11 @@ def write_simulated_eeg(
 ) -> None:
     """`head` draws the mixing, which a subject keeps across conditions; `noise` draws the sources."""
     mixing = np.linalg.qr(head.standard_normal((channels, channels))).Q[:, :dimension]
-    sources = lfilter([1], [1, -MEMORY], noise.standard_normal((dimension, (seconds + 1) * RATE)))[:, RATE:]
-    signals = mixing @ sources
+    sources = noise.standard_normal((dimension, (seconds + 1) * RATE))
+    # SciPy's filter would take longer to import than this takes to run.
+    for before, now in pairwise(sources.T):
+        now += MEMORY * before
+    signals = mixing @ sources[:, RATE:]
     signals *= MICROVOLTS / signals.std()
     labelled = [
         EdfSignal(signal, RATE, label=f"E{number}", physical_dimension="uV")

@@ -155,3 +155,16 @@ def test_a_study_of_the_first_release_carries_on(study, server, rng):
     pd.testing.assert_frame_equal(study.table()[before.columns], before)
     assert files <= set(study.results.rglob("*"))
     assert server.requests == []
+
+
+def test_one_bad_file_does_not_discard_its_batch(study, cluster):
+    study.config["cluster"] = {"account": "lab", "partition": "cpu"}
+    study.config["datasets"] = {"eeg": {"kind": "recordings", "path": write_cohort(study.folder, 3)}}
+    (study.folder / "s2_high.edf").write_bytes(b"not a recording")
+    command = [*cluster, *study.command(*SLURM, "--retries", "0")]
+    assert subprocess.run(command, cwd=study.folder, capture_output=True, timeout=900).returncode == 1
+    logs = {log.stem: log.read_text() for log in (study.results / "logs/preprocess/eeg").iterdir()}
+    assert "its header is not that of an EDF" in logs.pop("s2_high")
+    study.config["datasets"]["eeg"]["exclude"] = "s2_high.edf"
+    assert not {f"preprocess/eeg/{name}" for name in logs} & study.run()
+    assert len(study.table()) == 5

@@ -113,8 +113,12 @@ def planned_search(wildcards):
 
 def arrays_of_items(wildcards):
     view, representation = VIEWS[wildcards.dataset], wildcards.representation
-    searches = expand(rules.neighbors.output, dataset=view.name, representation=representation, item=view.items)
-    return searches + expand(f"<results>/points/{view.owner}/{representation}/{{item}}/points.npy", item=view.items)
+    searches = expand(
+        rules.neighbors.output, dataset=view.name, representation=representation, item=view.items
+    )
+    return searches + expand(
+        f"<results>/points/{view.owner}/{representation}/{{item}}/points.npy", item=view.items
+    )
 
 
 def searches_of_dataset(wildcards):

@@ -13,14 +13,7 @@ from dimflow.core.points import Facts
 from dimflow.io import array_files
 from dimflow.io.formats import PICKLES, TABLES
 from dimflow.io.tables.cells import suffix_of
-from dimflow.io.tables.columns import (
-    Table,
-    as_facts,
-    counts_rows,
-    matching,
-    split_columns,
-    whole_number_note,
-)
+from dimflow.io.tables.columns import Table, as_facts, counts_rows, matching, split_columns, whole_number_note
 from dimflow.io.tables.read import DETECTED, Layout, open_table
 from dimflow.io.tables.spreadsheets import sheet_table, typed_frame
 

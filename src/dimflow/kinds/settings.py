@@ -6,15 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from dimflow.core.errors import InputError, suggestion
-from dimflow.core.fields import (
-    AnyCase,
-    Count,
-    Name,
-    OneOrMore,
-    Section,
-    Separator,
-    UserPath,
-)
+from dimflow.core.fields import AnyCase, Count, Name, OneOrMore, Section, Separator, UserPath
 from dimflow.download.catalog import SOURCES
 
 # YAML's `null`, `off` and `no` are what people type for `none`.

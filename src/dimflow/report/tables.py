@@ -26,14 +26,7 @@ NOTES = {
     ),
 }
 ONLY_IN_FILES = {
-    "wilcoxon": [
-        "mean_a",
-        "mean_b",
-        "a_higher",
-        "rank_biserial",
-        "least_p_bonferroni",
-        "margin",
-    ]
+    "wilcoxon": ["mean_a", "mean_b", "a_higher", "rank_biserial", "least_p_bonferroni", "margin"]
 }
 
 

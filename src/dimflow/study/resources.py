@@ -127,8 +127,9 @@ class Demands:
         return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
     def threads(self, rule: str, wildcards: Mapping[str, str]) -> int:
-        """One for each second of work, so that small jobs run side by side."""
-        return min(MOST_THREADS, max(1, int(self.cost(rule, wildcards).seconds)))
+        """Small jobs run side by side instead. A search gains most from threads, and Hidalgo has four chains."""
+        wanted = self.cost(rule, wildcards).seconds / (1 if rule == "neighbors" else 30)
+        return min(MOST_THREADS, max(4 if wildcards.get("analysis") == "hidalgo" else 1, int(wanted)))
 
     def on_gpu(self, rule: str, wildcards: Mapping[str, str]) -> bool:
         """A cluster may have no GPUs at all, so `auto` asks for one only where it is told of a partition for them."""

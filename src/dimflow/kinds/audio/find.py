@@ -9,15 +9,7 @@ from dimflow.io.folders import walk
 from dimflow.io.formats import SOUNDS
 from dimflow.io.tables.read import Layout, read_table
 from dimflow.kinds.audio.settings import Settings
-from dimflow.kinds.items import (
-    Item,
-    Remarks,
-    matches,
-    named_uniquely,
-    require_file,
-    require_matches,
-    select,
-)
+from dimflow.kinds.items import Item, Remarks, matches, named_uniquely, require_file, require_matches, select
 from dimflow.kinds.listings import listing_rows, refuse_layout
 
 READS_LISTINGS = True

@@ -6,11 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from dimflow.core.errors import InputError
-from dimflow.core.fields import (
-    AnyCase,
-    Count,
-    Labels,
-)
+from dimflow.core.fields import AnyCase, Count, Labels
 from dimflow.io.folders import IMAGE_SUFFIXES
 from dimflow.io.formats import ARRAY_FILES, IMAGE_SETS
 from dimflow.kinds.images import BUNDLED, RAW_SIZE

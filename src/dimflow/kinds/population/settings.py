@@ -6,13 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from dimflow.core.errors import InputError
-from dimflow.core.fields import (
-    AnyCase,
-    Count,
-    Labels,
-    Positive,
-    UserPath,
-)
+from dimflow.core.fields import AnyCase, Count, Labels, Positive, UserPath
 from dimflow.io.formats import ARRAY_FILES, SUITE2P, TABLES
 from dimflow.kinds.settings import Series
 

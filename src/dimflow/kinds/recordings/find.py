@@ -8,15 +8,7 @@ from dimflow.download.catalog import RemoteFile
 from dimflow.io.formats import ALSO_RECORDINGS, DELIMITED, RECORDINGS
 from dimflow.io.tables.cells import suffix_of
 from dimflow.io.tables.read import Layout
-from dimflow.kinds.items import (
-    Item,
-    Remarks,
-    matches,
-    named_uniquely,
-    require_file,
-    require_matches,
-    select,
-)
+from dimflow.kinds.items import Item, Remarks, matches, named_uniquely, require_file, require_matches, select
 from dimflow.kinds.listings import NO_VALUE, items_of_subjects, refuse_layout
 from dimflow.kinds.recordings.bids import one_copy_each, participant_notes, recordings_in, recordings_on_disk
 from dimflow.kinds.recordings.companions import files_of, names_on_disk

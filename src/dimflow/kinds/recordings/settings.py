@@ -6,16 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from dimflow.core.errors import InputError, suggestion
-from dimflow.core.fields import (
-    AnyCase,
-    Band,
-    Count,
-    Labels,
-    Name,
-    OneOrMore,
-    Positive,
-    Section,
-)
+from dimflow.core.fields import AnyCase, Band, Count, Labels, Name, OneOrMore, Positive, Section
 from dimflow.io.formats import BRAIN_TYPES, ELECTRODES, MEG, RECORDINGS
 from dimflow.kinds.settings import Series
 

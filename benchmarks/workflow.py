@@ -1,6 +1,6 @@
 """The command and the workflow, start-up included."""
 
-import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,9 +12,6 @@ import inputs
 import numpy as np
 import yaml
 from timing import ROOT, THREADS, Rows, seconds, timed
-
-from dimflow.study.jobs import Jobs
-from dimflow.study.summary import Summary
 
 COMMAND = Path(sys.executable).with_name("dimflow")
 DATA = inputs.PREPARED.parent.resolve()
@@ -61,6 +58,7 @@ def commands() -> Rows:
             _row("The demo again, with nothing to do", timed_study(folder, _shipped("config.yaml")), 4),
         ]
     for config, work, arguments, limit in (
+        ("config.yaml", "The demo without the warm start", ["--config", "warm_start=false"], None),
         ("neural.yaml", "`config/neural.yaml`", [], 600),
         ("paper.yaml", "Planning `config/paper.yaml`", ["--dry-run"], 15),
     ):
@@ -87,21 +85,14 @@ def _cohort(subjects: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name, chdir(name):
         times = {"The whole study": timed_study(Path(name), config)}
         times["The same again, with nothing to do"] = timed_study(Path(name), config)
-        summary = Summary(Jobs(config, ROOT / "scripts"))
-        for work, task, output in (
-            ("Its statistics alone", summary.stats(), summary.table_files[0]),
-            ("Its figures alone", summary.plots(), summary.captions),
-            ("Its report alone", summary.report(), summary.report_page),
+        for work, rule in (
+            ("Its statistics alone", "stats"),
+            ("Its figures alone", "plots"),
+            ("Its report alone", "report"),
         ):
-            command = [
-                sys.executable,
-                ROOT / "scripts" / f"{task.script}.py",
-                task.settings,
-                output,
-                os.devnull,
-                "1",
-            ]
-            times[work] = timed(lambda command=command: subprocess.run(command, check=True))[0]
+            plan = subprocess.run([COMMAND, "run", "-np", "--forcerun", rule], capture_output=True, text=True)
+            [command] = re.findall(rf"Shell command: (.*/{rule}\.py .*)", plan.stdout + plan.stderr)
+            times[work] = timed(lambda command=command: subprocess.run(command, shell=True, check=True))[0]
     return times
 
 

@@ -1,4 +1,6 @@
 scheduler: greedy
+# Snakemake looks at the files of every job that is ready, each time that one ends.
+scheduler-subsample: 100
 rerun-incomplete: true
 
 # This file overrules any other profile, so it says how to run locally only where none is named.

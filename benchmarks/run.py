@@ -27,7 +27,8 @@ SECTIONS = {
     "growth": ("features",),
     "coverage": ("validity",),
     "queries": ("validity",),
-    "accuracy": ("validity",),
+    "accuracy": ("truth",),
+    "dimension": ("truth",),
     "screening": ("validity",),
     "gpu_engine": ("gpu", "torch", "torchid"),
     "gpu_embedding": ("models", "torch", "transformers"),
@@ -37,7 +38,7 @@ SECTIONS = {
 def run(section: str) -> None:
     module, *packages = SECTIONS[section]
     text = markdown(getattr(import_module(module), section)())
-    if section not in ("coverage", "queries", "screening"):
+    if section not in ("accuracy", "coverage", "queries", "screening"):
         card = f"{import_module('torch').cuda.get_device_name()}; " if section.startswith("gpu") else ""
         text += f"\n\n{card}{machine(*packages)}."
     print(f"\n{section}\n\n{text}", flush=True)

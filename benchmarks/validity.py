@@ -1,4 +1,4 @@
-"""How far the numbers can be trusted: coverage of the intervals, accuracy, screening, and the error of queries."""
+"""How far the numbers can be trusted: coverage of the intervals, screening, and the error of queries."""
 
 import warnings
 from collections.abc import Callable
@@ -58,18 +58,6 @@ def queries() -> Rows:
                 {"Input": name, "Queries": f"{count:,}"}
                 | {estimator: f"{error:.2%}" for estimator, error in errors.items()}
             )
-    return rows
-
-
-def accuracy() -> Rows:
-    rows = []
-    for estimator, own in dimflow.estimator_accuracy().groupby("estimator", sort=False):
-        shapes = own.groupby(["manifold", "dimension"], sort=False)["id"]
-        cells = {
-            f"{shape} {d}": " / ".join(f"{value:.1f}".replace("nan", "-") for value in ids)
-            for (shape, d), ids in shapes
-        }
-        rows.append({"Estimator": f"`{estimator}`"} | cells | {"Seconds": f"{own['seconds'].median():.2g}"})
     return rows
 
 

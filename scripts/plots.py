@@ -12,7 +12,8 @@ def main(job: Job, provenance: Path, estimates: Path, tables: list[Path], output
     results = Results(provenance, estimates, tables)
     output.mkdir(exist_ok=True)
     for name, (module, *arguments) in results.provenance["figures"].items():
-        save(import_module(f"dimflow.plots.{module}").draw(results, *arguments), output, name)
+        shown = results if arguments else results.cut_for_figures()
+        save(import_module(f"dimflow.plots.{module}").draw(shown, *arguments), output, name)
 
 
 if __name__ == "__main__":

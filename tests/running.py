@@ -22,7 +22,7 @@ class Study:
             "study": "s",
             "estimators": ["mle"],
             "k_values": [10],
-            "analyses": {"intervals": False},
+            "analyses": {"dimension": False, "intervals": False},
             "datasets": {},
         }
         self.results = folder / "results" / "s"

@@ -232,8 +232,8 @@ def keys_in(value):
 
 
 def test_no_key_is_left_untried(messy):
-    # test_real_files bins spikes, and test_workflow trains a network.
-    assert config_keys() - keys_in(messy.config) - ELSEWHERE == {"bin", "rank"}
+    # test_real_files bins spikes, and test_workflow trains a network, and test_dimension runs cvPCA.
+    assert config_keys() - keys_in(messy.config) - ELSEWHERE == {"bin", "rank", "stimuli", "ranks"}
 
 
 def test_the_values(messy):

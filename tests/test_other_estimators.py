@@ -65,7 +65,6 @@ def test_borrowed_estimators_equal_the_library_in_any_units(rng):
     expected = {
         "ess": skdim.id.ESS().fit(points, n_neighbors=10).dimension_,
         "danco": skdim.id.DANCo(k=10, random_state=0).fit(points).dimension_,
-        "knn": skdim.id.KNN(random_state=0).fit(points).dimension_,
         "ph": skdim.id.PH(nsteps=10, subsamples=5, random_state=0).fit(points).dimension_,
     }
     table = dimflow.estimate(points * 1e-7, list(expected), 10)

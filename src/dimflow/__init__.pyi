@@ -2,6 +2,9 @@
 
 from .analyses.classes import class_dimensions as class_dimensions
 from .analyses.correlation import correlation_dimension as correlation_dimension
+from .analyses.cvpca import cvpca as cvpca
+from .analyses.dimension.estimate import dimension as dimension
+from .analyses.factors import factor_dimension as factor_dimension
 from .analyses.hidalgo.fit import hidalgo as hidalgo
 from .analyses.interpolation import interpolation_probability as interpolation_probability
 from .analyses.layers import layer_dimensions as layer_dimensions

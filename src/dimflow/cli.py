@@ -157,7 +157,15 @@ def _estimate(options: argparse.Namespace) -> None:
     for note in notes:
         print(f"{options.file}: {note}", file=sys.stderr)
     with located(str(options.file)):
-        _print(estimate_rows(sample, options.estimator, options.k, options.interval))
+        rows = estimate_rows(sample, options.estimator, options.k, options.interval)
+    if sys.stdout.isatty():
+        from dimflow.analyses.dimension.estimate import dimension
+
+        try:
+            print(dimension(sample), end="\n\n")
+        except InputError as error:
+            print(f"No dimension: {error}", end="\n\n")
+    _print(rows)
 
 
 def _print(rows: list[dict[str, Any]]) -> None:

@@ -37,6 +37,10 @@ class WithEstimators(Options):
     k: Count | None = None
 
 
+class Dimension(Options):
+    function, parts = "analyses.dimension.estimate:dimension_tables", ("curve",)
+
+
 class Intervals(WithEstimators):
     function = "analyses.intervals:intervals"
 
@@ -135,6 +139,16 @@ class Readout(Options):
     accuracy: Share | None = None
 
 
+class Factors(Options):
+    function, parts, kinds = "analyses.factors:factor_dimension", ("curve",), NEURAL
+
+
+class CvPca(Options):
+    function, parts, kinds = "analyses.cvpca:cvpca", ("curve",), ("population", "matrix")
+    stimuli: str | None = None
+    ranks: tuple[Count, Count] | None = None
+
+
 class Simulation(Options):
     d: Counts = None
     trials: Count | None = None
@@ -173,6 +187,7 @@ class Accuracy(Options):
 # In the order of the report. Each has a figure, drawn by the module of its name in dimflow.plots,
 # and a function of its name in dimflow.report.sections.
 ANALYSES: dict[str, type[Options]] = {
+    "dimension": Dimension,
     "intervals": Intervals,
     "nulls": Nulls,
     "sample_size": SampleSize,
@@ -188,6 +203,8 @@ ANALYSES: dict[str, type[Options]] = {
     "regions": Regions,
     "windows": Windows,
     "readout": Readout,
+    "factors": Factors,
+    "cvpca": CvPca,
 }
 EXPERIMENTS: dict[str, type[Options]] = {
     "interpolation": Interpolation,

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from dimflow.core.arrays import FloatArray, IntArray
+from dimflow.analyses.trials import by_trial
+from dimflow.core.arrays import IntArray
 from dimflow.core.errors import InputError
 from dimflow.inputs import Sampling, as_sample
-from dimflow.sampling.sample import Sample
 
 FOLDS = 4
 SUBSETS, SPLITS = 40, 50
@@ -37,7 +37,7 @@ def readout_dimension(
     would let the readout give up on one of them.
     """
     sample = as_sample(X, trials, **{"temporal": "none", **sampling})  # type: ignore[arg-type]
-    responses, labels = _by_trial(sample, conditions)
+    responses, labels = by_trial(sample, conditions)
     names, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if not 2 <= len(names) <= MOST_CONDITIONS or sizes.min() < FOLDS:
         raise InputError(
@@ -73,29 +73,6 @@ def readout_dimension(
         pd.DataFrame([{"readout_dimension": dimension, "conditions": len(names), "trials": len(codes)}]),
         curve,
     )
-
-
-def _by_trial(sample: Sample, conditions: Any) -> tuple[FloatArray, np.ndarray]:
-    sample.require_coordinates()
-    if sample.order == "series":
-        raise InputError(
-            "a continuous series has no trials to hold out. Give trials, or one row for each trial."
-        )
-    starts = (
-        np.flatnonzero(np.diff(sample.segments, prepend=-1))
-        if sample.order == "trials"
-        else np.arange(len(sample.points))
-    )
-    labels = sample.row_fact(conditions) if isinstance(conditions, str) else np.asarray(conditions)
-    labels = labels[starts] if len(labels) == len(sample.points) else labels
-    if len(labels) != len(starts):
-        raise InputError(f"there are {len(labels)} labels for {len(starts)} trials. Give one for each.")
-    # A design with several factors may come as one column for each.
-    labels = np.unique(labels, axis=0, return_inverse=True)[1] if labels.ndim == 2 else labels.astype(str)
-    kept = ~np.isin(np.arange(len(sample.points)), sample.gone)
-    sums = np.add.reduceat(np.where(kept[:, None], sample.points, 0), starts, dtype=np.float64)
-    sizes = np.add.reduceat(kept, starts, dtype=int)
-    return sums[sizes > 0] / sizes[sizes > 0, None], labels[sizes > 0]
 
 
 def _share_learnt(

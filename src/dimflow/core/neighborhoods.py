@@ -44,9 +44,12 @@ class Neighborhoods(NamedTuple):
         """For each k, one row: every query's distance to that neighbour."""
         return self.distances[:, np.subtract(ks, 1)].T.astype(np.float64)
 
-    def coordinates(self) -> FloatArray:
+    def require_coordinates(self) -> None:
         if self.precomputed:
             raise InputError(
                 "this estimator needs coordinates, and has only a distance matrix. Choose another."
             )
+
+    def coordinates(self) -> FloatArray:
+        self.require_coordinates()
         return self.points[self.rows].astype(np.float64)

@@ -17,7 +17,7 @@ from dimflow.estimators.mle import local as local_mle
 from dimflow.search.exact import nearest
 
 # These build n x n matrices, or loop over points in Python once for each candidate dimension.
-MOST_POINTS = {"PH": 3_000, "KNN": 5_000, "DANCo": 10_000, "FisherS": 30_000}
+MOST_POINTS = {"PH": 3_000, "DANCo": 10_000, "FisherS": 30_000}
 
 
 def _points(near: Neighborhoods, estimator: Any) -> FloatArray:
@@ -83,10 +83,6 @@ def fishers(near: Neighborhoods) -> float:
             " from all the others. Use more points, or another estimator."
         )
     return value
-
-
-def knn(near: Neighborhoods) -> float:
-    return _fit(library.KNN(random_state=0), _without_window("KNN", near))
 
 
 def ph(near: Neighborhoods) -> float:

@@ -44,12 +44,26 @@ ESTIMATORS = {
         "PCA, 95%", "projective", None, "the number of principal components that hold 95% of the variance"
     ),
     "participation_ratio": Entry("Participation ratio", "projective", None, "the participation ratio"),
+    "participation_ratio_rows": Entry(
+        "PR, corrected for rows",
+        "projective",
+        None,
+        "the participation ratio, corrected for sampled rows (Chun et al., 2025)",
+    ),
+    "participation_ratio_corrected": Entry(
+        "PR, corrected",
+        "projective",
+        None,
+        "the participation ratio, corrected for sampled rows and columns (Chun et al., 2025)",
+    ),
+    "fci": Entry("FCI", "fci", None, "the full correlation integral (FCI; Erba et al., 2019)"),
+    "local_fci": Entry("Local FCI", "fci", None, "the mode of local FCI (Fadanni et al.)"),
+    "abide": Entry("ABIDE", "abide", None, "the adaptive binomial estimator (ABIDE; Di Noia et al., 2024)"),
     "lpca": _borrowed("lPCA", None),
     "ess": _borrowed("ESS", 3),
     "danco": _borrowed("DANCo", 3),
     "fishers": _borrowed("FisherS", None),
     "mind_ml": _borrowed("MiND_ML", 2),
-    "knn": _borrowed("KNN", None),
     "ph": _borrowed("PH", None),
 }
 # A job for one of these modules need not prepare the points.
@@ -63,7 +77,11 @@ ON_ALL_POINTS = {
     "danco",
     "fishers",
     "mind_ml",
-    "knn",
+    "participation_ratio_rows",
+    "participation_ratio_corrected",
+    "fci",
+    "local_fci",
+    "abide",
     "ph",
 }
 DEFAULT_ESTIMATORS = ("mle", "mom", "tle")
@@ -73,6 +91,10 @@ DEFAULT_K = tuple(range(10, 101, 10))
 def checked_name(name: str, ks: list[int]) -> str:
     """The catalogue's spelling of an estimator that accepts every k given."""
     key = name.lower()
+    if key == "knn":
+        raise InputError(
+            "the estimator 'knn' was removed, since it reads 15 for a Swiss roll. Use 'ph' or 'mle'."
+        )
     if key not in ESTIMATORS:
         raise InputError(f"unknown estimator '{name}'. {suggestion(name, ESTIMATORS)}")
     if min(ks) < (least := ESTIMATORS[key].least_k or 0):

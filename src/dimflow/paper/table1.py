@@ -1,5 +1,7 @@
 """The paper's Table 1, measured again and set beside its printed values."""
 
+from typing import Any
+
 import pandas as pd
 
 from dimflow.stats.results import Results
@@ -17,6 +19,7 @@ PRINTED = {
     "uniform_noise": (77.388, 67.649, 63.649, 61.317, 59.518),
     "sine_waves": (4.041, 6.485, 8.723, 10.887, 12.991),
 }
+SIGNAL = {"id": "dimension", "low": "dimension_low", "high": "dimension_high"}
 COLUMNS = [
     "group",
     "signal",
@@ -65,6 +68,17 @@ def table(results: Results) -> pd.DataFrame:
                             (group, name, dataset, results.protocol(dataset) or "as published", *measured)
                         )
     order = {name: at for at, name in enumerate(PRINTED)}
-    return pd.DataFrame(rows, columns=COLUMNS).sort_values(
-        "signal", key=lambda names: names.map(order), kind="stable"
+    found = pd.DataFrame(rows, columns=COLUMNS)
+    signal = pd.DataFrame(
+        [_signal(results, row) for row in found.itertuples()], columns=list(SIGNAL.values())
     )
+    return found.join(signal).sort_values("signal", key=lambda names: names.map(order), kind="stable")
+
+
+def _signal(results: Results, row: Any) -> dict[str, float]:
+    """The medians of `dimension` over a row's items."""
+    if not results.has("dimension"):
+        return {}
+    own = results.table("dimension").query("dataset == @row.dataset")
+    own = own[own["condition"] == row.signal] if row.group == "sounds" else own
+    return own[list(SIGNAL)].median().rename(SIGNAL).to_dict()

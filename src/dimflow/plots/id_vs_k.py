@@ -15,8 +15,8 @@ MARKERS = "os^Dv"
 
 
 def draw(results: Results) -> Drawing:
-    names = results.names(band="")
-    rows = results.table("conditions").query("dataset in @names and k > 0")
+    rows = results.table("conditions").query("k > 0")
+    names = list((rows := rows[rows["dataset"].isin(results.names(band=""))])["dataset"].unique())
     looks: dict[str, dict[str, Any]] = {
         estimator: {"linestyle": dashes, "marker": marker, "markersize": 2.5}
         for estimator, dashes, marker in zip(rows["estimator"].unique(), cycle(DASHES), cycle(MARKERS))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from dimflow.paper import evidence as wording
 from dimflow.stats.results import Results
 
@@ -28,15 +30,28 @@ def findings(results: Results) -> dict[str, list[str]]:
     return found
 
 
-def _about(results: Results, name: str) -> Iterator[str]:
-    rows = results.headline(results.table("conditions")).query("dataset == @name")
+def _by_part(results: Results, name: str, rows: pd.DataFrame, form: str) -> str:
+    """One phrase for each representation and condition."""
     parts = []
-    for row in rows.itertuples():
-        truth = results.datasets[name]["true_dimensions"].get(row.condition)
-        model = results.model_title(row.representation) if rows["representation"].nunique() > 1 else ""
-        label = f"{model} {row.condition}".strip()
-        parts.append(f"{label} {row.mean:.2f}".strip() + (f" (true dimension {truth})" if truth else ""))
-    yield f"Dimension at n = {wording.extent(rows['n'], 0)}: {'; '.join(parts)}."
+    for row in rows.to_dict("records"):
+        truth = results.datasets[name]["true_dimensions"].get(row["condition"])
+        model = results.model_title(row["representation"]) if rows["representation"].nunique() > 1 else ""
+        label = f"{model} {row['condition']}".strip()
+        parts.append(
+            f"{label} {form.format(**row)}".strip() + (f" (true dimension {truth})" if truth else "")
+        )
+    return "; ".join(parts)
+
+
+def _about(results: Results, name: str) -> Iterator[str]:
+    if results.has("dimension") and len(found := results.table("dimension").query("dataset == @name")):
+        middles = found.groupby(["representation", "condition"], sort=False)[["id", "low", "high"]].median()
+        how = " (medians)" * (len(middles) < len(found))
+        parts = _by_part(results, name, middles.reset_index(), "{id:.3g}, range {low:.3g} to {high:.3g}")
+        yield f"Dimension of the signal{how}: {parts}."
+    rows = results.headline(results.table("conditions")).query("dataset == @name")
+    parts = _by_part(results, name, rows, "{mean:.2f}")
+    yield f"By {results.headline_name}, at n = {wording.extent(rows['n'], 0)}: {parts}."
     if results.has("wilcoxon"):
         tests = results.headline(results.table("wilcoxon")).query("dataset == @name")
         spelt = tests if len(tests) <= PAIRS_IN_FULL else tests[tests["verdict"] == "different"]

@@ -28,7 +28,12 @@ def _estimators(results: Results) -> str:
     for name, own in rows.groupby("estimator", sort=False):
         by_ks[tuple(k for k in own["k"].unique() if k)].append(ESTIMATORS[str(name)].described)
     parts = [in_words(names) + (f", at k = {in_words(ks)}" if ks else "") for ks, names in by_ks.items()]
-    linear = {"pca", "participation_ratio", "lpca", "fishers"}
+    linear = {
+        "lpca",
+        "fishers",
+        "fci",
+        *(name for name, entry in ESTIMATORS.items() if entry.module == "projective"),
+    }
     exact = " Nearest neighbours were found exactly." * (not linear.issuperset(rows["estimator"]))
     return (
         f"Intrinsic dimension was estimated with dimflow {results.provenance['versions']['dimflow']} by"

@@ -105,9 +105,18 @@ def _table1(rows: pd.DataFrame) -> Table:
     wide = rows.assign(text=text, k="k = " + rows["k"].astype(str)).pivot_table(
         "text", ["signal", "dataset", "protocol"], "k", aggfunc="first", sort=False
     )
+    found = rows.dropna(subset="dimension").groupby(wide.index.names).first()
+    wide["dimension"] = pd.Series(
+        [
+            f"{row.dimension:.3g} ({row.dimension_low:.3g} to {row.dimension_high:.3g})"
+            for row in found.itertuples()
+        ],
+        found.index,
+    )
     return formatted(
         "The paper's Table 1",
-        "MLE measured here (the paper's value, and the difference). In full: stats/table1.tsv.",
+        "MLE measured here (the paper's value, and the difference), and the signal's dimension with its range."
+        " In full: stats/table1.tsv.",
         wide.reset_index(),
     )
 

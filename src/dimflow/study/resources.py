@@ -17,6 +17,8 @@ MOST_THREADS = 32
 SEARCH_RATE = 5e10
 # The searches that an analysis amounts to.
 SEARCHES = {
+    "dimension": 3,
+    "factors": 30,
     "intervals": 8,
     "nulls": 12,
     "shuffle": 6,

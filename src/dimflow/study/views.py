@@ -98,9 +98,11 @@ def _variants(view: View) -> list[View]:
 
 
 def _analyses(config: Config, dataset: Dataset) -> dict[str, dict[str, Any]]:
-    """A dataset's own switches overrule the study's. Intervals are on unless they are switched off."""
+    """A dataset's own switches overrule the study's. The dimension and intervals are on by default."""
     quick = [name for name in config.estimators if ESTIMATORS[name].resampled]
-    switches: dict[str, Any] = {"intervals": {} if quick else False} | config.analyses | dataset.analyses
+    switches: dict[str, Any] = (
+        {"dimension": {}, "intervals": {} if quick else False} | config.analyses | dataset.analyses
+    )
     defaults = {"estimators": quick or ["mle"], "estimator": [*quick, "mle"][0], "k": config.headline_k}
     return {
         name: {key: value for key, value in defaults.items() if key in about.model_fields} | switches[name]

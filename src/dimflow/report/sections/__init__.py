@@ -2,12 +2,24 @@
 
 from dimflow.report.sections import controls, geometry, overview, populations, theory
 from dimflow.report.sections.section import Section
-from dimflow.stats.results import Results
+from dimflow.stats.results import MOST_DRAWN, Results
+
+# The table behind each figure that does not share its name.
+TABLES = {"id_vs_k": "conditions", "embedding": "compression"}
 
 
 def sections_of(results: Results) -> dict[str, Section]:
     writers = vars(overview) | vars(controls) | vars(geometry) | vars(populations) | vars(theory)
-    return {
-        name: writers[module](results, *arguments)
-        for name, (module, *arguments) in results.provenance["figures"].items()
-    }
+    sections = {}
+    for name, (module, *arguments) in results.provenance["figures"].items():
+        section, table = writers[module](results, *arguments), TABLES.get(name, name)
+        if (
+            not arguments
+            and results.has(table)
+            and results.table(table).nunique().get("dataset", 0) > MOST_DRAWN
+        ):
+            section = section._replace(
+                caption=f"{section.caption} Only the first {MOST_DRAWN} datasets are drawn."
+            )
+        sections[name] = section
+    return sections

@@ -1,4 +1,4 @@
-"""Intervals, nulls, sample size, classes and layers."""
+"""The dimension, intervals, nulls, sample size, classes and layers."""
 
 from dimflow.report.sections.section import Section
 from dimflow.stats.results import Results
@@ -14,6 +14,31 @@ VERDICTS = {
     "higher": "higher-dimensional than",
 }
 POOLINGS = {"flatten": "flattened", "mean": "averaged over positions"}
+
+
+def dimension(results: Results) -> Section:
+    if not results.has("dimension"):
+        return Section("Dimension of the signal", "", ["No dataset was large enough for a dimension."])
+    found = []
+    for name, own in results.each("dimension").items():
+        typical = own.iloc[own["id"].argsort().iloc[len(own) // 2]]
+        found.append(
+            f"{name}{', for its median item, ' + typical['item'] if len(own) > 1 else ''}: {typical['notes']}"
+        )
+    return Section(
+        "Dimension of the signal",
+        "Each reading compares the growth of distances with that on a sphere, after the noise outside the"
+        " signal's components has been removed. Within the grey area, the remaining noise is larger than the"
+        " neighbourhood. For several items, estimates and ranges are medians.",
+        found,
+        "To find the signal's dimension, principal components below a noise floor (Marchenko and Pastur, 1967)"
+        " were left out. The dimension was then read from a gap in the local principal variances (Little et"
+        " al., 2017) if there was one, from the number of components if the whitened points filled them, and"
+        " otherwise from the growth of neighbour distances (Denti et al., 2022), calibrated on spheres with as"
+        " many points."
+        + " Rings beneath the noise were found by Laplacian eigenmaps (Belkin and Niyogi, 2003)."
+        * bool(results.table("dimension")["notes"].str.contains("form a ring").any()),
+    )
 
 
 def intervals(results: Results) -> Section:
@@ -32,11 +57,11 @@ def intervals(results: Results) -> Section:
     )
     return Section(
         "Intervals",
-        "One mark for each item, in the order of the config; rows of different n are not comparable. Orange triangles"
-        " were still rising with n.",
+        "One mark for each item, in the order of the config; rows of different n are not comparable. Orange"
+        " triangles were still rising with n.",
         found,
-        "95% intervals come from 12 random splits into disjoint halves (by blocks of time or by trial, where those"
-        " apply), and cover sampling error but not bias.",
+        "95% intervals come from 12 random splits into disjoint halves (by blocks of time or by trial, where"
+        " those apply), and cover sampling error but not bias.",
     )
 
 
@@ -64,8 +89,8 @@ def nulls(results: Results) -> Section:
         "Means over items; bars are the nulls' 95% prediction intervals. Data below its nulls has nonlinear or"
         " non-Gaussian structure.",
         found,
-        f"Each estimate was set against {used} of the same n, and differed from a null if it lay outside the 95%"
-        " prediction interval of that null's draws.",
+        f"Each estimate was set against {used} of the same n, and differed from a null if it lay outside the"
+        " 95% prediction interval of that null's draws.",
     )
 
 
@@ -78,8 +103,8 @@ def sample_size(results: Results) -> Section:
         found = [f"Ranked at a common n of {results.table('matched')['n'].iloc[0]:,}: {order}."]
     return Section(
         "Dimension against n",
-        "Means over subsets and items; bands span the subsets. A curve that is still rising has not settled: the"
-        " dimension may be higher, or noise may be counting as dimensions.",
+        "Means over subsets and items; bands span the subsets. A curve that is still rising has not settled:"
+        " the dimension may be higher, or noise may be counting as dimensions.",
         found + [f"{name}: {gain:+.1%} from half of the data to all of it." for name, gain in gains.items()],
         "Each estimate was repeated on subsets of rising size, to see whether it had settled.",
     )

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dimflow.paper.evidence import p_value
+from dimflow.paper.evidence import extent, p_value
 from dimflow.report.sections.section import Section, how_many
 from dimflow.stats.results import Results
 
@@ -21,16 +21,18 @@ def shuffle(results: Results) -> Section:
     matched = (results.table("shuffle")[["units", "n"]].nunique() == 1).all()
     return Section(
         "Populations against shuffled units",
-        "All have the same number of units and points."
-        if matched
-        else "Units or n differ, so compare each bar only with its own null.",
+        (
+            "All have the same number of units and points."
+            if matched
+            else "Units or n differ, so compare each bar only with its own null."
+        ),
         [
             f"{name}: {own['id'].mean():.1f} against {own['shuffled'].mean():.1f} when shuffled; {_noise(own)}."
             for name, own in results.each("shuffle").items()
         ],
-        "The shuffled null moved each unit's activity independently in time and across trials. An estimate was called"
-        " noise-dominated if it exceeded a third of the null's and the units' private variance spanned half of the"
-        " squared neighbourhood radius.",
+        "The shuffled null moved each unit's activity independently in time and across trials. An estimate was"
+        " called noise-dominated if it exceeded a third of the null's and the units' private variance spanned"
+        " half of the squared neighbourhood radius.",
     )
 
 
@@ -66,9 +68,10 @@ def windows(results: Results) -> Section:
     method = "Sliding windows had equal n."
     if tests:
         method += (
-            f" Their relation to {' and '.join(RELATED[test] for test in results.table('windows')['test'].unique())}"
-            " was tested against circular shifts, which keep the autocorrelation"
-            f"{', and across subjects by a signed-rank test' * bool(cohorts)}."
+            " Their relation to"
+            f" {' and '.join(RELATED[test] for test in results.table('windows')['test'].unique())} was tested"
+            " against circular shifts, which keep the"
+            f" autocorrelation{', and across subjects by a signed-rank test' * bool(cohorts)}."
         )
     shaded = " Grey shows the share of it that is task." * ("task_share" in results.table("windows_series"))
     return Section("Dimension over time", f"The estimate in each window.{shaded}", found, method)
@@ -91,9 +94,9 @@ def readout(results: Results) -> Section:
 def networks(results: Results) -> Section:
     rows = results.table("networks")
     found = [
-        f"{row.dataset}: {row.accuracy:.1%} correct on the {row.task} task. Its noise-free state has linear rank"
-        f" {row.linear_rank}, {'equal to' if row.linear_rank == row.predicted_rank else 'not'} R + inputs ="
-        f" {row.rank} + {row.inputs}."
+        f"{row.dataset}: {row.accuracy:.1%} correct on the {row.task} task. Its noise-free state has linear"
+        f" rank {row.linear_rank}, {'equal to' if row.linear_rank == row.predicted_rank else 'not'} R + inputs"
+        f" = {row.rank} + {row.inputs}."
         for row in rows.itertuples()
     ]
     if len(ranks := rows.groupby("task")["linear_rank"].min()) == 2:
@@ -103,6 +106,44 @@ def networks(results: Results) -> Section:
         "Low-rank networks",
         "The state starts at zero. Values near 1e-16 are rounding.",
         found,
-        "Low-rank recurrent networks were trained by gradient descent, and their noisy firing rates were analysed like"
-        " recorded ones.",
+        "Low-rank recurrent networks were trained by gradient descent, and their noisy firing rates were"
+        " analysed like recorded ones.",
+    )
+
+
+def factors(results: Results) -> Section:
+    return Section(
+        "Shared dimension",
+        "Each row's held-out log likelihood, less that without factors. Diamonds mark the best.",
+        [
+            f"{name}: {extent(own['factors'], 0)} factors, of which {extent(own['shared_dimension'], 0)} hold"
+            f" 95% of the shared variance. A unit shares {own['shared_variance'].mean():.0%} of its variance on"
+            " average."
+            + f" Up to {own['constant_units'].max()} constant units were left out."
+            * bool(own["constant_units"].any())
+            for name, own in results.each("factors").items()
+        ],
+        "The number of factors was chosen by 4-fold cross-validated likelihood, and the shared dimension is the"
+        " number that held 95% of the shared variance (Williamson et al., 2016).",
+    )
+
+
+def cvpca(results: Results) -> Section:
+    found = []
+    for name, own in results.each("cvpca").items():
+        law = (
+            f"signal variance falls as rank to the power of -{own['exponent'].mean():.2f}"
+            if own["exponent"].notna().any()
+            else "too few components have any signal for a power law"
+        )
+        once = f" {own['shown_once'].max()} stimuli were shown once, and left out." * bool(
+            own["shown_once"].any()
+        )
+        found.append(f"{name}: {law}. Of the variance, {own['reliable_share'].mean():.0%} repeats.{once}")
+    return Section(
+        "Signal spectrum",
+        "Blue points were fitted. Components without signal are not drawn.",
+        found,
+        "Signal variance was found by cvPCA (Stringer et al., 2019) from odd and even repeats, and a power law"
+        " was fitted to it with weights of 1 / rank.",
     )

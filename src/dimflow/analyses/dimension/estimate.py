@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The large scales, and the spectrum, take at most so many points.
-MOST_POINTS = 20_000
+MOST_POINTS, MOST_IF_WIDE, WIDE = 20_000, 2500, 1500
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ def dimension(X: Any, *, trials: bool = False, **sampling: Unpack[Sampling]) -> 
     sample = as_sample(X, trials, **sampling)
     if sample.most_neighbors < FEWEST_NEIGHBORS:
         raise InputError(f"{len(sample.rows)} distinct points are too few for any dimension. Use more data.")
-    n = len(sample.rows)
-    if n > MOST_POINTS:
-        sample = replace(sample.drawn(MOST_POINTS, sample.random("dimension")), queries=sample.queries)
+    wide = sample.points.shape[1] > WIDE and not sample.precomputed
+    if (n := min(len(sample.rows), MOST_IF_WIDE if wide else MOST_POINTS)) < len(sample.rows):
+        sample = replace(sample.drawn(n, sample.random("dimension")), queries=sample.queries)
     if sample.precomputed:
         steps = steps_of(sample, sample, 1)
         found = from_growth(steps, steps[0].id, 0)

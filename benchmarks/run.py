@@ -29,6 +29,7 @@ SECTIONS = {
     "queries": ("validity",),
     "accuracy": ("truth",),
     "dimension": ("truth",),
+    "nuisances": ("nuisances",),
     "screening": ("validity",),
     "gpu_engine": ("gpu", "torch", "torchid"),
     "gpu_embedding": ("models", "torch", "transformers"),
@@ -38,7 +39,7 @@ SECTIONS = {
 def run(section: str) -> None:
     module, *packages = SECTIONS[section]
     text = markdown(getattr(import_module(module), section)())
-    if section not in ("accuracy", "coverage", "queries", "screening"):
+    if section not in ("accuracy", "coverage", "queries", "nuisances", "screening"):
         card = f"{import_module('torch').cuda.get_device_name()}; " if section.startswith("gpu") else ""
         text += f"\n\n{card}{machine(*packages)}."
     print(f"\n{section}\n\n{text}", flush=True)

@@ -4,15 +4,17 @@ from importlib import import_module
 from pathlib import Path
 
 from dimflow.io.job import Job, run
+from dimflow.plots.shown import as_shown
 from dimflow.plots.style import save
 from dimflow.stats.results import Results
 
 
 def main(job: Job, provenance: Path, estimates: Path, tables: list[Path], output: Path) -> None:
     results = Results(provenance, estimates, tables)
+    whole, cut = as_shown(results, True), as_shown(results, False)
     output.mkdir(exist_ok=True)
     for name, (module, *arguments) in results.provenance["figures"].items():
-        shown = results if arguments else results.cut_for_figures()
+        shown = whole if arguments else cut
         save(import_module(f"dimflow.plots.{module}").draw(shown, *arguments), output, name)
 
 

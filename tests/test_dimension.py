@@ -64,7 +64,11 @@ def test_real_head_direction_cells_and_cyclooctane(shared):
 def test_where_the_data_cannot_settle_it_the_range_is_wide_and_says_why(rng):
     for points, truth, why in (
         (rng.normal(size=(30, 60)), 60, "points are few"),
-        (rng.normal(size=(2000, 50)) / np.arange(1, 51) @ np.linalg.qr(rng.normal(size=(55, 50))).Q.T, 50, "without a gap"),
+        (
+            rng.normal(size=(2000, 50)) / np.arange(1, 51) @ np.linalg.qr(rng.normal(size=(55, 50))).Q.T,
+            50,
+            "without a gap",
+        ),
         (rng.normal(size=(500, 1)), 3, "single channel"),
     ):
         found = dimflow.dimension(points)

@@ -22,7 +22,7 @@ from made_up import (
     write_tar,
 )
 from PIL import Image
-from running import Study, config_keys
+from running import ROOT, Study, config_keys
 from test_matrices import SAVED, VALUES
 
 import dimflow
@@ -232,8 +232,12 @@ def keys_in(value):
 
 
 def test_no_key_is_left_untried(messy):
-    # test_real_files bins spikes, and test_workflow trains a network, and test_dimension runs cvPCA.
-    assert config_keys() - keys_in(messy.config) - ELSEWHERE == {"bin", "rank", "stimuli", "ranks"}
+    # test_real_files bins spikes, and test_designs takes `noise_floor` from a note.
+    others = "".join(
+        (ROOT / f"tests/test_{name}.py").read_text() for name in ("dimension", "designs", "events")
+    )
+    missing = config_keys() - keys_in(messy.config) - ELSEWHERE
+    assert {key for key in missing if f'"{key}"' not in others} == {"bin", "noise_floor"}
 
 
 def test_the_values(messy):

@@ -14,7 +14,9 @@ from .analyses.readout import readout_dimension as readout_dimension
 from .analyses.regions import region_dimensions as region_dimensions
 from .analyses.sample_size import sample_size_curve as sample_size_curve
 from .analyses.scale import scale_dependence as scale_dependence
+from .analyses.scalp import scalp_dimensions as scalp_dimensions
 from .analyses.shuffle import shuffle_null as shuffle_null
+from .analyses.time_course import time_course as time_course
 from .analyses.twonn import twonn as twonn
 from .analyses.windows import window_dimensions as window_dimensions
 from .api import estimate as estimate
@@ -25,6 +27,7 @@ from .experiments.bound import simulate_bound as simulate_bound
 from .experiments.gaussian_hull import simulate_gaussian_hull as simulate_gaussian_hull
 from .experiments.interpolation import simulate_interpolation as simulate_interpolation
 from .experiments.threshold import simulate_threshold as simulate_threshold
+from .kinds.delays import delay_embedding as delay_embedding
 from .kinds.population.binning import bin_spikes as bin_spikes
 from .simulate.networks import train_network as train_network
 from .theory.bounds import generalization_bound as generalization_bound

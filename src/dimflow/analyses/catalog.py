@@ -131,6 +131,17 @@ class Windows(WithEstimator):
     score: str | None = None
 
 
+class TimeCourse(WithEstimator):
+    function, kinds = "analyses.time_course:time_course", ("recordings", "population")
+    length: Positive | None = None
+    step: Positive | None = None
+
+
+class Scalp(WithEstimator):
+    function, kinds = "analyses.scalp:scalp_dimensions", ("recordings",)
+    sensors: Count | None = None
+
+
 class Readout(Options):
     function = "analyses.readout:readout_dimension"
     parts = ("curve",)
@@ -202,6 +213,8 @@ ANALYSES: dict[str, type[Options]] = {
     "shuffle": Shuffle,
     "regions": Regions,
     "windows": Windows,
+    "time_course": TimeCourse,
+    "scalp": Scalp,
     "readout": Readout,
     "factors": Factors,
     "cvpca": CvPca,

@@ -16,11 +16,12 @@ from dimflow.sampling.sample import Sample
 
 # A window counts as rest, or as task, if this much of it is.
 PURE = 0.8
-TEST_COLUMNS = ["test", "effect", "p", "windows"]
+TEST_COLUMNS = ["test", "effect", "p", "windows", "rate_change"]
 
 
 class OverTime(NamedTuple):
     # 'task minus rest' has a difference of means for its effect, and 'score' Spearman's correlation.
+    # `rate_change` is the log ratio of the firing rates in task and rest, or at high and low scores.
     summary: pd.DataFrame
     series: pd.DataFrame
 
@@ -76,6 +77,9 @@ def window_dimensions(
     def window_means(values: np.ndarray) -> np.ndarray:
         return np.array([values[timeline[start : start + size]].mean() for start in starts])
 
+    # For counts: the logarithm of each window's firing rate, which alone can move an estimate.
+    counts = not sample.precomputed and sample.points.min() >= 0
+    rates = np.log(window_means(sample.points.mean(axis=1))) if counts else np.full(len(ids), np.nan)
     tests = []
     if state is not None:
         states, resting = _values(sample, state).astype(str), np.atleast_1d(rest).astype(str)
@@ -87,7 +91,8 @@ def window_dimensions(
                 f" states {', '.join(np.unique(states)[:12])}. Correct 'rest', or lower 'length'."
             )
         weights = in_task / in_task.sum() - at_rest / at_rest.sum()
-        tests.append(("task minus rest", *_test(weights, ids), int(in_task.sum() + at_rest.sum())))
+        change = weights @ rates
+        tests.append(("task minus rest", *_test(weights, ids), int(in_task.sum() + at_rest.sum()), change))
     if score is not None:
         scores = pd.to_numeric(pd.Series(_values(sample, score)), errors="coerce").to_numpy(float)
         if not np.isfinite(scores).all() or np.ptp(means := window_means(scores)) == 0:
@@ -95,7 +100,9 @@ def window_dimensions(
                 "the score must be a number at every time, and must vary. Fill its gaps, or choose another."
             )
         series["score"] = means
-        tests.append(("score", *_test(_unit_ranks(means), _unit_ranks(ids)), len(ids)))
+        high = means > np.median(means) if means.max() > np.median(means) else means == means.max()
+        change = rates[high].mean() - rates[~high].mean()
+        tests.append(("score", *_test(_unit_ranks(means), _unit_ranks(ids)), len(ids), change))
     return OverTime(pd.DataFrame(tests, columns=TEST_COLUMNS), series)
 
 

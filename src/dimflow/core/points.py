@@ -38,6 +38,12 @@ class Facts(TypedDict, total=False):
     rejected_seconds: float
     rejected_share: float
     occipital_alpha: float | None
+    # What could fake a difference between items, under the names of stats/nuisances.py.
+    nuisances: dict[str, float]
+    # Of epochs: when each starts, in seconds from its event.
+    first_time: float
+    # Each channel's place, in metres, where the file gives it.
+    positions: dict[str, list[float]]
     breaks: int
     strays: list[str]
     notes: list[str]
@@ -83,3 +89,9 @@ def row_facts_of(facts: Facts) -> dict[str, Any]:
         ]
         for name, (times, values) in facts.get("steps", {}).items()
     }
+
+
+def steps_of(values: dict[str, Any], times: IntArray) -> dict[str, list[list[Any]]]:
+    """Each row fact, kept only where it changes."""
+    changes = {name: np.flatnonzero(np.append(True, own[1:] != own[:-1])) for name, own in values.items()}
+    return {name: [times[at].tolist(), values[name][at].tolist()] for name, at in changes.items()}

@@ -28,6 +28,8 @@ class Planning(NamedTuple):
     auto: bool
     stride: int | None
     samples: int | None
+    # Whether one subject is compared with another.
+    between: bool = False
 
 
 class Searching(NamedTuple):

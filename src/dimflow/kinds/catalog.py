@@ -1,6 +1,6 @@
 """The kinds are the folders beside this file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +10,7 @@ from dimflow.core.errors import InputError, suggestion
 from dimflow.download.catalog import RemoteFile
 from dimflow.kinds.items import Item, Remarks, require_file
 from dimflow.kinds.listings import items_of_subjects, lists_subjects
-from dimflow.kinds.settings import Dataset
+from dimflow.kinds.settings import Dataset, Series
 
 KINDS: dict[str, type[Dataset]] = {
     file.parent.name: import_module(f"dimflow.kinds.{file.parent.name}.settings").Settings
@@ -52,7 +52,7 @@ def find_items(dataset: Dataset, published: dict[str, RemoteFile], remarks: Rema
         )
 
     if getattr(finder, "READS_LISTINGS", False) or not lists_subjects(
-        Path(dataset.path or ""), dataset.suffixes
+        Path(dataset.path or ""), dataset.suffixes, isinstance(dataset, Series)
     ):
         return find(dataset)
     return items_of_subjects(
@@ -62,14 +62,16 @@ def find_items(dataset: Dataset, published: dict[str, RemoteFile], remarks: Rema
     )
 
 
-def reading_of(dataset: Dataset, item: Item, band: str, seed: list[Any]) -> Any:
+def reading_of(
+    dataset: Dataset, item: Item, band: str, seed: list[Any], wanted_scores: Sequence[str] = ()
+) -> Any:
     """The kind's `Reading`. Each field is a key of the dataset, or one of those that are added here."""
     reading = import_module(f"dimflow.kinds.{dataset.kind}").Reading
-    known: dict[str, Any] = {"annotation": item.annotation, "scores": item.scores, "seed": seed}
+    known: dict[str, Any] = vars(item) | {"seed": seed, "score_channels": wanted_scores}
     known |= {"narrow_band": getattr(dataset, "bands", {}).get(band)} | dataset.model_dump(
         include=set(reading._fields)
     )
-    return reading(*(known[key] for key in reading._fields))
+    return reading(*(known[key] if key in known else getattr(dataset, key) for key in reading._fields))
 
 
 def described(dataset: Dataset, done: Done) -> Iterator[str]:
@@ -77,3 +79,6 @@ def described(dataset: Dataset, done: Done) -> Iterator[str]:
         yield from methods.describe(dataset, done)
     else:
         yield f"{done.n} distinct points of {done.width} values were the samples."
+    if delay := getattr(dataset, "delay", None):
+        lag = f"of {delay.lag} samples" if delay.lag else "at the first minimum of the mutual information"
+        yield f"Each sample was joined with {delay.dimensions - 1} later ones, with a lag {lag}."

@@ -23,6 +23,14 @@ class Item:
     annotation: str = ""
     # A table of behavioural scores by onset.
     scores: str = ""
+    # Take only the epochs about this event.
+    event: str = ""
+    # A file of further annotations.
+    hypnogram: str = ""
+    # The files of the subject's other recordings, where this one is to be made like them.
+    peers: tuple[tuple[str, ...], ...] = ()
+    # Whatever else is known of it, as text under lower-case names.
+    factors: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass
@@ -59,7 +67,7 @@ def named_uniquely(items: list[Item]) -> list[Item]:
     return renamed
 
 
-def _bare(label: str) -> str:
+def bare(label: str) -> str:
     return re.sub(r"^(sub|ses|task)-", "", label.lower())
 
 
@@ -68,19 +76,19 @@ def select(items: list[Item], **wanted: tuple[str, list[str] | None]) -> list[It
     kept = items
     for key, (attribute, labels) in wanted.items():
         if labels is not None:
-            present = {_bare(getattr(item, attribute)): getattr(item, attribute) for item in items}
+            present = {bare(getattr(item, attribute)): getattr(item, attribute) for item in items}
             chosen = set()
             for label in labels:
                 if not (
                     found := {
-                        name for name in present if name == _bare(label) or fnmatchcase(name, _bare(label))
+                        name for name in present if name == bare(label) or fnmatchcase(name, bare(label))
                     }
                 ):
                     raise InputError(
                         f"'{label}' in '{key}' is not in the data. {suggestion(label, present.values())}"
                     )
                 chosen |= found
-            kept = [item for item in kept if _bare(getattr(item, attribute)) in chosen]
+            kept = [item for item in kept if bare(getattr(item, attribute)) in chosen]
     return kept
 
 

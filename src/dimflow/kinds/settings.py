@@ -17,6 +17,24 @@ Temporal = Annotated[
 ]
 
 
+Columns = Annotated[list[Annotated[str, AnyCase]], OneOrMore]
+
+
+class Design(Section):
+    between: Columns = []
+    within: Columns = []
+    covariates: Columns = []
+
+
+class Delay(Section):
+    dimensions: Annotated[Count, Field(ge=2, le=100)] = 5
+    lag: Count | None = None
+
+
+# For a section whose keys all have defaults.
+OrSwitch = BeforeValidator(lambda value: {} if value is True else None if value is False else value)
+
+
 class Dataset(Section):
     # Sources that need no download.
     built_in: ClassVar[tuple[str, ...]] = ()
@@ -39,6 +57,7 @@ class Dataset(Section):
     metric: Annotated[Literal["euclidean", "cosine"], AnyCase] = "euclidean"
     screen: bool = True
     models: Annotated[list[Name], OneOrMore] = []
+    design: Design | None = None
     # The study checks these, since it knows the analyses.
     analyses: Any = {}
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from dimflow.paper import evidence as wording
 from dimflow.paper.theorems import THEORY, Judgement
+from dimflow.stats.model import TOO_FEW
 from dimflow.stats.results import Results
-from dimflow.stats.wilcoxon import TOO_FEW
 
 NOT_TESTED = "not tested"
 

@@ -15,10 +15,7 @@ def comparison(row: Any) -> str:
     pair = f"{row.condition_a} against {row.condition_b}" + f", through {model}" * (model != "raw")
     missing = f"; {row.subjects_missing} lack one of the two" if row.subjects_missing else ""
     if pd.isna(row.p):
-        return (
-            f"{pair}: no paired test is possible, since only {row.subjects} of the subjects have"
-            f" both{missing}."
-        )
+        return f"{pair}: no paired test is possible, since only {row.subjects} of the subjects have both{missing}."
     text = (
         f"{pair}: {row.mean_a:.2f} and {row.mean_b:.2f}, a difference of {row.difference:+.2f} (95% CI"
         f" {row.ci_low:+.2f} to {row.ci_high:+.2f}), higher in {row.a_higher:.0f} of {row.subjects}"
@@ -30,9 +27,38 @@ def comparison(row: Any) -> str:
             text
             + f"Too few subjects for any p to pass: the least possible is {p_value(row.least_p_bonferroni)}."
         )
+    if row.verdict == "confounded":
+        return text + f"Confounded ({tests}). {row.note}"
     if row.verdict != "different":
         tests += f"; equivalence within ±{row.margin:.2f}, p = {p_value(row.p_equivalence)}"
     return text + f"{row.verdict.capitalize()} ({tests})."
+
+
+def effect(row: Any) -> str:
+    """One row of the table of effects."""
+    name = row.term + f", through {row.representation}" * (row.representation != "raw")
+    if pd.isna(row.p):
+        why = ", since a cell is empty or it repeats another term" * (row.verdict == "not estimable")
+        return f"Effect of {name}: {row.verdict}{why}."
+    size = (
+        f"{row.estimate:+.3g}, {row.contrast} (95% CI {row.ci_low:+.3g} to {row.ci_high:+.3g})"
+        if pd.notna(row.estimate)
+        else f"F({row.df_term:.0f}, {row.df_error:.1f}) = {row.f:.2f}"
+    )
+    tests = f"Holm p = {p_value(row.p_holm)}; on ranks, uncorrected p = {p_value(row.p_rank)}"
+    return (
+        f"Effect of {name}: {size}, in {row.subjects} subjects. {row.verdict.capitalize()} ({tests})."
+        f" {row.note}".strip()
+    )
+
+
+def explained(row: Any) -> str:
+    """One row of the table that splits each difference."""
+    linear = "spectrum" if row.null == "phase_randomised" else "covariance"
+    return (
+        f"Of the {row.difference:+.2f} for {row.contrast}, the {linear} explains {row.spectrum:+.2f}, and"
+        f" {row.remainder:+.2f} remains (p = {p_value(row.p_remainder)})."
+    )
 
 
 def spread(row: Any) -> str:

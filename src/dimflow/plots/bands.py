@@ -2,7 +2,7 @@
 
 import seaborn as sns
 
-from dimflow.plots.style import ID_LABEL, Drawing, colours, grid, label_categories
+from dimflow.plots.style import ID_LABEL, Drawing, colours, grid, half_width, label_categories
 from dimflow.stats.results import Results
 
 
@@ -20,7 +20,12 @@ def draw(results: Results, origin: str) -> Drawing:
         shown = rows[rows["protocol"] == protocol]
         common = {"x": "band", "y": "id", "hue": "condition", "palette": colour, "ax": panel}
         sns.barplot(
-            shown, errorbar=None, alpha=0.35, legend=panel is axes.flat[0] and len(colour) > 1, **common
+            shown,
+            errorbar=lambda ids: (ids.mean() - half_width(ids), ids.mean() + half_width(ids)),
+            err_kws={"linewidth": 1},
+            alpha=0.35,
+            legend=panel is axes.flat[0] and len(colour) > 1,
+            **common,
         )
         sns.stripplot(shown, dodge=True, jitter=False, size=3, legend=False, **common)
         sizes = shown.groupby("band", sort=False)["n"].min()

@@ -4,7 +4,7 @@ import numpy as np
 
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.paper.evidence import p_value
-from dimflow.plots.style import GREY, ID_LABEL, Drawing, colours, grid, label_categories
+from dimflow.plots.style import GREY, ID_LABEL, Drawing, colours, grid, label_categories, mean_with_interval
 from dimflow.stats.results import Results
 
 
@@ -21,7 +21,7 @@ def draw(results: Results, origin: str) -> Drawing:
     for row, (name, model) in zip(axes, shown, strict=True):
         for panel, estimator in zip(row, estimators, strict=True):
             here = "dataset == @name and representation == @model and estimator == @estimator"
-            cell, ps = rows.query(here), tests.query(here)["p"]
+            cell, ps = rows.query(here), tests.query(here)
             wide = cell.pivot(index="subject", columns="condition", values="id")[conditions]
             offsets = np.linspace(-0.08, 0.08, len(wide))
             panel.plot(
@@ -35,14 +35,17 @@ def draw(results: Results, origin: str) -> Drawing:
                 panel.scatter(
                     at + offsets, wide[condition], 12, color=colour[condition], linewidths=0, zorder=3
                 )
-                panel.hlines(wide[condition].mean(), at - 0.25, at + 0.25, color="black", zorder=4)
+                mean_with_interval(panel, at + 0.22, wide[condition])
                 if condition in truths:
                     panel.hlines(
                         truths[condition], at - 0.45, at + 0.45, color=colour[condition], linestyles=":"
                     )
             title = ESTIMATORS[estimator].title
             if len(conditions) == 2:
-                title += "".join(f", p = {p_value(p)}" for p in ps)
+                title += "".join(
+                    f", p = {p_value(one.p)}" + "\n(confounded)" * (one.verdict == "confounded")
+                    for one in ps.itertuples()
+                )
             panel.set(title=title, xlabel="Condition")
             label_categories(panel, conditions)
         which = (model == "raw" and results.protocol(name)) or model

@@ -18,19 +18,22 @@ def draw(results: Results) -> Drawing:
         for item, look in items_of(own):
             panel.plot(item["scale"], item["id"], "o-", color=colour[item["condition"].iloc[0]], **look)
         top = 1.25 * max(own["id"].clip(upper=4 * found["id"].max()).max(), found["id"].max())
-        for condition, middle in (
+        for at, (condition, middle) in enumerate(
             found.groupby("condition", sort=False)[["id", "low", "high"]].median().iterrows()
         ):
             panel.axhline(
                 middle["id"], color=colour[condition], linestyle="--", linewidth=1, label=condition or None
             )
+            limits = middle["low"], min(middle["high"], top)
+            # Several ranges stand side by side at the right.
+            across = (1 - 0.03 * (at + 1), 1 - 0.03 * at) if len(colour) > 1 else (0, 1)
             panel.axhspan(
-                middle["low"], min(middle["high"], top), color=colour[condition], alpha=0.15, linewidth=0
+                *limits, *across, color=colour[condition], alpha=0.15 + 0.2 * (len(colour) > 1), linewidth=0
             )
         noise, left = found["noise"].median(), own["scale"].min() / 1.3
         if noise:
             panel.axvspan(
-                left := max(min(left, noise / 1.3), left / 10),
+                left := max(min(left, noise / 1.3), left / 2),
                 max(noise, left),
                 color="0.88",
                 linewidth=0,
@@ -38,7 +41,7 @@ def draw(results: Results) -> Drawing:
             )
         log_axis(panel, "x")
         panel.set(
-            xlabel="Neighbour distance / radius of the data",
+            xlabel="Scale (share of the radius)",
             ylabel=ID_LABEL,
             ylim=(0, top),
             xlim=(left, None),

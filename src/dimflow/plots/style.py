@@ -9,6 +9,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.special import stdtrit
 
 from dimflow.stats.results import save_table
 
@@ -17,6 +18,8 @@ PALETTE = sns.color_palette("colorblind")
 GREY = "0.55"
 DOTS_PER_INCH = 300
 CHARACTERS_PER_INCH = 14
+# From the config, by label.
+CHOSEN_COLOURS: dict[str, str] = {}
 
 sns.set_theme("paper", "ticks", palette=PALETTE)
 matplotlib.rcParams.update(
@@ -56,12 +59,18 @@ def panels(count: int, most_across: int = 4, **options: Any) -> tuple[Figure, li
 
 def colours(names: Any) -> dict[str, Any]:
     names = list(dict.fromkeys(names))
-    return dict(
-        zip(
-            names,
-            PALETTE if len(names) <= len(PALETTE) else sns.color_palette("viridis", len(names)),
-            strict=False,
-        )
+    usual = PALETTE if len(names) <= len(PALETTE) else sns.color_palette("viridis", len(names))
+    return {name: CHOSEN_COLOURS.get(name, colour) for name, colour in zip(names, usual, strict=False)}
+
+
+def half_width(values: Any) -> Any:
+    """Of the 95% interval of a mean, for a series or for each column of a table."""
+    return stdtrit(values.count() - 1, 0.975) * values.sem()
+
+
+def mean_with_interval(axes: Axes, at: float, values: pd.Series) -> None:
+    axes.errorbar(
+        at, values.mean(), half_width(values), marker="_", markersize=9, color="black", capsize=0, zorder=4
     )
 
 

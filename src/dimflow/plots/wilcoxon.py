@@ -1,5 +1,6 @@
 """The pairwise Wilcoxon matrix before and after Bonferroni: the paper's Figure 3."""
 
+import numpy as np
 import seaborn as sns
 from matplotlib.colors import ListedColormap
 
@@ -23,7 +24,8 @@ def draw(results: Results, name: str) -> Drawing:
             matrix = rows[rows["estimator"] == estimator].pivot(
                 index="condition_b", columns="condition_a", values=column
             )
-            matrix = matrix.reindex(index=conditions[1:], columns=conditions[:-1])
+            matrix = matrix.combine_first(matrix.T).reindex(index=conditions[1:], columns=conditions[:-1])
+            matrix = matrix.where(np.tri(len(matrix), dtype=bool))
             sns.heatmap(
                 (matrix < results.alpha).astype(float),
                 mask=matrix.isna(),

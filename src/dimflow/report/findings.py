@@ -9,7 +9,7 @@ from dimflow.stats.results import Results
 
 # Beyond this many pairs, only those that differ are spelt out.
 PAIRS_IN_FULL = 3
-MOST_NOTES = 40
+MOST_NOTES, MOST_PAIRS = 40, 10
 
 
 def findings(results: Results) -> dict[str, list[str]]:
@@ -52,13 +52,24 @@ def _about(results: Results, name: str) -> Iterator[str]:
     rows = results.headline(results.table("conditions")).query("dataset == @name")
     parts = _by_part(results, name, rows, "{mean:.2f}")
     yield f"By {results.headline_name}, at n = {wording.extent(rows['n'], 0)}: {parts}."
+    if results.has("effects"):
+        yield from map(
+            wording.effect, results.headline(results.table("effects")).query("dataset == @name").itertuples()
+        )
     if results.has("wilcoxon"):
         tests = results.headline(results.table("wilcoxon")).query("dataset == @name")
-        spelt = tests if len(tests) <= PAIRS_IN_FULL else tests[tests["verdict"] == "different"]
+        spelt = (
+            tests
+            if len(tests) <= PAIRS_IN_FULL
+            else tests[tests["verdict"].isin(["different", "confounded"])].head(MOST_PAIRS)
+        )
         yield from map(wording.comparison, spelt.itertuples())
         for verdict, count in tests.drop(spelt.index)["verdict"].value_counts().items():
             ending = " for any p to pass" if verdict == "too few subjects" else ""
             yield f"{count} of {len(tests)} pairs of conditions: {verdict}{ending}."
+    if results.has("explained") and len(parts_of := results.table("explained").query("dataset == @name")):
+        first = parts_of.query("estimator == estimator.iloc[0] and null == null.iloc[-1]", engine="python")
+        yield from map(wording.explained, first.head(MOST_PAIRS).itertuples())
 
 
 def cautions(results: Results) -> Iterator[str]:

@@ -11,6 +11,7 @@ from dimflow.io.searches import LEFT_OUT
 from dimflow.kinds.catalog import Done, described, of_its_kind
 from dimflow.kinds.settings import Dataset
 from dimflow.paper.evidence import extent
+from dimflow.stats.nuisances import NUISANCES
 from dimflow.stats.results import Results
 
 
@@ -57,7 +58,9 @@ def _treatment(results: Results, name: str, dataset: Dataset) -> Iterator[str]:
         yield from [f"For {view}, {own[0].lower()}{own[1:]}" if len(views) > 1 else own] if own else []
     if len(queried := rows[rows["queries"] < rows["n"]]):
         names = [ESTIMATORS[one].title for one in queried["estimator"].unique()]
-        yield f"{in_words(names)} used {extent(queried['queries'], 0)} random points, each searched against all."
+        yield (
+            f"{in_words(names)} used {extent(queried['queries'], 0)} random points, each searched against all."
+        )
 
 
 def _models(results: Results, name: str, which: str) -> Iterator[str]:
@@ -89,9 +92,11 @@ def _in_time(results: Results, view: str, dataset: Dataset) -> Iterator[str]:
     if not dataset.draws_its_samples:
         several = used["item"].nunique() > 1
         thinned = f"One sample in every {stride} was kept, and " if stride > 1 else ""
-        drawn = (
-            f"a random subset of {n}" if plan["n"] < plan["length"] else f"the first {n}" if several else n
-        )
+        drawn = f"the first {n}" if several else n
+        if plan["length"] is None and (several or dataset.samples):
+            drawn = f"whole trials, drawn at random, with {n}"
+        elif plan["n"] < (plan["length"] or 0):
+            drawn = f"a random subset of {n}"
         text = f"{thinned}{drawn} samples{' of each series' * several} were used."
         yield text[0].upper() + text[1:]
 
@@ -118,6 +123,34 @@ def _statistics(results: Results) -> Iterator[str]:
             " correction over the pairs of one dataset, estimator and k; Holm and Benjamini-Hochberg values"
             " are tabled too. Equivalence was tested by two one-sided signed-rank tests with a margin of"
             f" {margin:g}% of the pair's mean dimension."
+        )
+    for name in results.names(designed=True, band=""):
+        design = results.datasets[name]["design"]
+        roles = {
+            "between": "{} between subjects",
+            "within": "{} within subjects",
+            "covariates": "{} as covariates",
+        }
+        terms = in_words(form.format(in_words(design[role])) for role, form in roles.items() if design[role])
+        yield (
+            f"The model of {name} had {terms}"
+            + ", with all interactions of its factors" * (len(design["between"] + design["within"]) > 1)
+            + "."
+        )
+    if results.has("effects"):
+        yield (
+            "Models were linear with a random intercept for each subject. Their terms were tested with"
+            " cluster-robust (CR2) errors and approximate Hotelling degrees of freedom (Pustejovsky and Tipton,"
+            " 2018), corrected by Holm's method, and checked on ranks."
+        )
+    if results.has("confounds"):
+        measures = in_words(
+            NUISANCES[name].title.partition(" (")[0]
+            for name in results.table("confounds")["measure"].unique()
+        )
+        yield (
+            f"A difference was called confounded if the {measures.replace(' and ', ' or ')} also differed, by"
+            " enough and in a direction that could explain it."
         )
     if results.has("reliability") and results.table("reliability")["icc"].notna().any():
         yield "Test-retest reliability is the two-way, absolute-agreement ICC(2,1)."

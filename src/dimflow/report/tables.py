@@ -19,6 +19,12 @@ NOTES = {
         "sd and coefficient of variation (cv), with 95% bootstrap intervals.",
     ),
     "wilcoxon": ("Paired comparisons", "Differences are a minus b. Intervals are 95%, and dz is Cohen's."),
+    "effects": (
+        "Effects of the design",
+        "Intervals are 95%, and d is the estimate over the SD of one observation.",
+    ),
+    "confounds": ("Nuisances", "Each measure across each contrast; a and b are its two sides."),
+    "explained": ("What the nulls explain", "Each difference is the nulls' own, plus a remainder."),
     "reliability": ("Test-retest reliability", "ICC(2,1) across sessions, with 95% intervals."),
     "artefacts": (
         "Artefacts",
@@ -69,13 +75,16 @@ def result_tables(results: Results) -> Iterator[Table]:
     for name, (title, note) in NOTES.items():
         if results.has(name):
             table = results.table(name)
-            if name in ("wilcoxon", "reliability") and set(table["representation"]) == {"raw"}:
+            if name in ("wilcoxon", "effects", "explained", "reliability") and set(
+                table["representation"]
+            ) == {"raw"}:
                 table = table.drop(columns="representation")
             if "estimator" in table:
                 table = results.headline(table).drop(columns=["estimator", "k"])
                 note = f"{results.headline_name}. {note}"
             table = table.drop(columns=ONLY_IN_FILES.get(name, []))
-            yield formatted(title, f"{note} In full: stats/{name}.tsv.", table)
+            cut = f" The first {MOST_ROWS} rows." * (len(table) > MOST_ROWS)
+            yield formatted(title, f"{note}{cut} In full: stats/{name}.tsv.", table.head(MOST_ROWS))
     if len(changed := results.table("items").dropna(subset=["dropped_channels", "excluded"], how="all")):
         shown = changed[["dataset", "item", "dropped_channels", "excluded"]]
         yield formatted(

@@ -16,6 +16,8 @@ SHORTENS_BELOW = 0.8
 ODD_STRIDE, MOST_ODD = 4, 1 / 3
 FEWEST_SAMPLES = 3
 LEAST_SHARED_CHANNELS = 0.5
+# Groups give up at most this share of the montage to be compared on the same channels.
+MOST_LOST = 0.5
 
 
 class Timescale(TypedDict):
@@ -32,6 +34,7 @@ class Timescale(TypedDict):
     unmatched: list[str]
     intracranial: bool
     anonymous_channels: bool
+    trials: bool
 
 
 class Member(NamedTuple):
@@ -43,7 +46,10 @@ class Member(NamedTuple):
 
 def plan_cohort(members: dict[str, Member], settings: Planning) -> dict[str, Any]:
     """Any k is checked later, so that a new one changes no plan."""
-    series, (_, auto, stride, samples) = {item: member.needs for item, member in members.items()}, settings
+    series, (_, auto, stride, samples, between) = (
+        {item: member.needs for item, member in members.items()},
+        settings,
+    )
     for entry in set.intersection(*(set(facts["unmatched"]) for facts in series.values())):
         raise InputError(f"{entry} matches no channel. Correct it.")
     stride, notes = _common_stride(members) if auto and not stride else (stride or 1, [])
@@ -68,7 +74,7 @@ def plan_cohort(members: dict[str, Member], settings: Planning) -> dict[str, Any
             f"{leaves}, so every recording is cut to that from a usual {usual:.0f}. List it under 'exclude'"
             " to keep more."
         )
-    columns = (_as_many_columns if series[shortest]["anonymous_channels"] else _shared_columns)(members)
+    columns, matched = _matched_columns(members, between)
     if trimmed := sum(chosen is not None for chosen in columns.values()):
         lost = {
             name
@@ -82,12 +88,17 @@ def plan_cohort(members: dict[str, Member], settings: Planning) -> dict[str, Any
         )
     items = {item: {"theiler_window": windows[item], "columns": columns[item]} for item in series}
     # Any subset is drawn from the same length of each, or its points would lie closer in time in some.
+    # Trials are drawn whole, and from all of the recording.
     shared = {
         "stride": stride,
-        "length": kept[shortest] if settings.series else None,
+        "length": (
+            kept[shortest]
+            if settings.series and not all(facts["trials"] for facts in series.values())
+            else None
+        ),
         "n": samples or kept[shortest],
     }
-    return shared | {"items": items, "notes": notes, "account": shared}
+    return shared | {"items": items, "notes": notes, "account": shared | {"channels": matched}}
 
 
 def _common_stride(members: dict[str, Member]) -> tuple[int, list[str]]:
@@ -100,29 +111,48 @@ def _common_stride(members: dict[str, Member]) -> tuple[int, list[str]]:
     stride, notes = needs[len(needs) - len(odd) - 1][0], []
     if odd:
         notes.append(
-            f"{listed(f'{name} needs a stride of {need}' for need, name in odd)}, where the cohort takes {stride}."
-            " Such a recording is far slower than the rest, and may read too high. Look at it and list it under"
-            " 'exclude', or set 'stride' for all."
+            f"{listed(f'{name} needs a stride of {need}' for need, name in odd)}, where the cohort takes"
+            f" {stride}. Such a recording is far slower than the rest, and may read too high. Look at it and"
+            " list it under 'exclude', or set 'stride' for all."
         )
     if stride > 2 * usual:
         notes.append(
-            f"{listed(name for need, name in needs if need == stride)} set the cohort's stride to {stride}, where"
-            f" {usual} is usual. That lowers every n, and with it the estimates."
+            f"{listed(name for need, name in needs if need == stride)} set the cohort's stride to {stride},"
+            f" where {usual} is usual. That lowers every n, and with it the estimates."
         )
     return stride, notes
 
 
-def _as_many_columns(members: dict[str, Member]) -> dict[str, list[int] | None]:
-    """Two animals share no unit, so each keeps as many as the poorest has, evenly spaced among its own."""
-    widths = {item: len(member.needs["channels"]) for item, member in members.items()}
-    least = min(widths.values())
+def _matched_columns(members: dict[str, Member], between: bool) -> tuple[dict[str, list[int] | None], str]:
+    """And how items that are compared agree: in the 'same' channels, or only in their 'number'."""
+    needs = [member.needs for member in members.values()]
+    if any(facts["anonymous_channels"] for facts in needs):
+        # Two animals share no unit.
+        return _as_many(members, dict.fromkeys(members)), "number"
+    unusable = {name for facts in needs for name in facts["unusable_channels"]}
+    few_lost = len(unusable) <= MOST_LOST * max(
+        len(facts["channels"]) + len(facts["unusable_channels"]) for facts in needs
+    )
+    if between and (any(facts["intracranial"] for facts in needs) or not few_lost):
+        return _as_many(members, _shared_columns(members, False)), "number"
+    return _shared_columns(members, between), "same"
+
+
+def _as_many(members: dict[str, Member], columns: dict[str, list[int] | None]) -> dict[str, list[int] | None]:
+    """Each keeps as many as the poorest has, evenly spaced among its own."""
+    own = {item: chosen or range(len(members[item].needs["channels"])) for item, chosen in columns.items()}
+    least = min(map(len, own.values()))
     return {
-        item: [at * width // least for at in range(least)] if width > least else None
-        for item, width in widths.items()
+        item: (
+            [chosen[at * len(chosen) // least] for at in range(least)]
+            if len(chosen) > least
+            else columns[item]
+        )
+        for item, chosen in own.items()
     }
 
 
-def _shared_columns(members: dict[str, Member]) -> dict[str, list[int] | None]:
+def _shared_columns(members: dict[str, Member], across_subjects: bool) -> dict[str, list[int] | None]:
     """Scalp montages are matched by name over the cohort; implants, and bad channels, within a subject."""
     montages: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
     unusable: dict[str, set[str]] = defaultdict(set)
@@ -142,8 +172,9 @@ def _shared_columns(members: dict[str, Member]) -> dict[str, list[int] | None]:
                 " or exclude one."
             )
     columns: dict[str, list[int] | None] = {}
+    anywhere = set().union(*unusable.values())
     for item, (_, subject, facts) in members.items():
-        usable = shared[groups[item]] - unusable[subject]
+        usable = shared[groups[item]] - (anywhere if across_subjects else unusable[subject])
         chosen = [at for at, name in enumerate(facts["channels"]) if name in usable]
         if facts["channels"] and not chosen:
             raise InputError(f"no channel is usable in every recording of {subject}. Exclude the worst one.")

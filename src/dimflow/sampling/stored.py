@@ -43,6 +43,7 @@ def timescale_of(points: Path, without_bursts: Path, facts: Facts, settings: Tim
         "unmatched": facts.get("unmatched", []),
         "intracranial": facts.get("intracranial", False),
         "anonymous_channels": facts.get("anonymous_channels", False),
+        "trials": facts.get("trials", False),
     }
 
 

@@ -33,7 +33,7 @@ def icc(scores: FloatArray) -> dict[str, float]:
 
 def table(results: Results) -> pd.DataFrame:
     rows = []
-    cohorts = results.estimates[results.estimates["dataset"].isin(results.names(cohort=True))]
+    cohorts = results.estimates[results.estimates["dataset"].isin(results.names(retested=True))]
     for keys, cell in cohorts.groupby(KEYS, sort=False):
         wide = cell.pivot_table(index="subject", columns="session", values="id")
         if wide.shape[1] > 1:

@@ -1,6 +1,5 @@
 """A study's collected files, as the statistics, figures and report read them."""
 
-from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ LABELS: tuple[str, ...] = (
     "condition_a",
     "condition_b",
 )
-LABELS += ("class", "layer", "region", "file", "name")
+LABELS += ("class", "layer", "region", "file", "name", "term", "contrast", "note", "remedy", "sensor")
 # Stands in memory for the empty k of an estimator that has none, since pandas drops empty keys from groups.
 NO_K = 0
 MOST_DRAWN = 36
@@ -38,20 +37,6 @@ class Results:
         self.k: int = self.config["headline_k"]
         self.alpha: float = self.config["statistics"]["alpha"]
         self.estimates, self.table = _read(estimates), cache(lambda name: _read(self.files[name]))
-
-    def cut_for_figures(self) -> "Results":
-        """With only the first datasets of each table, where there are too many to draw."""
-
-        def cut(rows: pd.DataFrame) -> pd.DataFrame:
-            return (
-                rows[rows["dataset"].isin(rows["dataset"].unique()[:MOST_DRAWN])]
-                if "dataset" in rows
-                else rows
-            )
-
-        shown = copy(self)
-        shown.table = cache(lambda name: cut(self.table(name)))
-        return shown
 
     def has(self, table: str) -> bool:
         """Whether this run made the table, with rows."""

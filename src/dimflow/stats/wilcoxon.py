@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
+from dimflow.stats.confounds import with_confounds
+from dimflow.stats.model import TOO_FEW
 from dimflow.stats.paired import compare
 from dimflow.stats.results import Results
 
@@ -17,18 +19,20 @@ COLUMNS = [
     *("difference", "ci_low", "ci_high", "dz", "dz_low", "dz_high", "rank_biserial"),
     *("p", *CORRECTIONS, "least_p_bonferroni", "margin", "p_equivalence", "verdict"),
 ]
-TOO_FEW = "too few subjects"
 
 
 def table(results: Results) -> pd.DataFrame:
     units = results.by_subject()
     rows = []
-    for keys, cell in units[units["dataset"].isin(results.names(cohort=True))].groupby(KEYS, sort=False):
+    for keys, cell in units[units["dataset"].isin(results.names(paired=True))].groupby(KEYS, sort=False):
         wide = cell.pivot(index="subject", columns="condition", values="id")[cell["condition"].unique()]
         rows += [
             dict(zip(KEYS, keys, strict=True)) | row for row in family(wide, **results.config["statistics"])
         ]
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"a_higher": "Int64"})
+    tests = pd.DataFrame(rows, columns=COLUMNS).astype({"a_higher": "Int64"})
+    return with_confounds(
+        results, tests, "", tests["condition_a"] + " - " + tests["condition_b"], tests["difference"]
+    )
 
 
 def family(wide: pd.DataFrame, alpha: float, equivalence_margin: float) -> list[dict[str, Any]]:

@@ -35,6 +35,18 @@ ITEM_COLUMNS = [
     "excluded",
     "rejected_share",
     "occipital_alpha",
+    *(
+        "rank",
+        "recorded_rank",
+        "reference",
+        "common_size",
+        "mains",
+        "mains_hz",
+        "mains_size",
+        "noise_floor",
+        "noise_share",
+    ),
+    *("bursts", "channels_lost", "rate", "units", "lag"),
 ]
 
 
@@ -61,8 +73,8 @@ def verified(jobs: list[tuple[str, dict[str, str], str, str]]) -> list[Made]:
     ]
     if stale:
         raise SpoiltError(
-            f"damaged, or made with other settings than Snakemake knows of: {listed(stale, 3)}. Run the whole study"
-            " again to rebuild them.",
+            f"damaged, or made with other settings than Snakemake knows of: {listed(stale, 3)}. Run the whole"
+            " study again to rebuild them.",
             stale,
         )
     return made
@@ -89,8 +101,10 @@ def item_rows(made: list[Made]) -> Iterator[Row]:
             f"{length:.3g} s {why}" for why, length in record.get("excluded_seconds", {}).items() if length
         )
         yield (
-            labels[where["dataset"], where["item"]]
+            dict.fromkeys(ITEM_COLUMNS)
+            | {key: labels[where["dataset"], where["item"]][key] for key in LABELS}
             | where
+            | record.get("nuisances", {})
             | {key: record.get(key) for key in ("rows", "ambient_dim", "rejected_share", "occipital_alpha")}
             | {"dropped_channels": "; ".join(dropped), "excluded": "; ".join(excluded)}
         )

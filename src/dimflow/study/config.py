@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dimflow.analyses.catalog import ANALYSES, Analyses, Experiments, switches_of
 from dimflow.core.errors import InputError, located, suggestion
@@ -46,6 +46,27 @@ class Cluster(Section):
     account: Name | None = None
     partition: Partitions | None = None
     gpu_partition: Partitions | None = None
+
+
+Text = Annotated[str, BeforeValidator(str)]
+
+
+def _colour(name: str) -> str:
+    from matplotlib.colors import is_color_like
+
+    if not is_color_like(name):
+        raise InputError(
+            f"'{name}' is no colour. Give a name such as teal, or a code in quotes such as '#0173b2'."
+        )
+    return name
+
+
+class Figures(Section):
+    """For conditions, and for the levels of factors."""
+
+    labels: dict[Text, Text] = {}
+    order: Annotated[list[Text], OneOrMore] = []
+    colors: dict[Text, Annotated[Text, AfterValidator(_colour)]] = {}
 
 
 class PaperRoles(Section):
@@ -100,6 +121,7 @@ class Config(Section):
     analyses: Analyses = {}
     experiments: Experiments = {}
     statistics: Statistics = Statistics()
+    figures: Figures = Figures()
     paper: PaperRoles | None = None
 
     @model_validator(mode="after")

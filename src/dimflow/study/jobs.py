@@ -128,7 +128,10 @@ class Study:
     def preprocess(self, dataset: str, item: str, script: str = "preprocess") -> Work:
         view = self.views[dataset]
         kind, files = view.dataset.kind, view.items[item].files
-        reading = reading_of(view.dataset, view.items[item], view.band, [self.config.seed, dataset, item])
+        scores = [name for name in [view.analyses.get("windows", {}).get("score")] if name]
+        reading = reading_of(
+            view.dataset, view.items[item], view.band, [self.config.seed, dataset, item], scores
+        )
         if view.dataset.source == "simulated_eeg":
             content = self.simulate(view.origin, item).fingerprint
         else:
@@ -185,7 +188,9 @@ class Study:
         samples = None if view.dataset.draws_its_samples else view.dataset.samples
         return work(
             "plan",
-            Planning(bool(view.temporal), view.temporal == "auto", stride, samples),
+            Planning(
+                bool(view.temporal), view.temporal == "auto", stride, samples, view.design.compares_subjects
+            ),
             self.items(dataset),
         )
 
@@ -205,7 +210,8 @@ class Study:
             self.config.k_max, own.metric, bool(view.temporal), own.queries, seed, screening, n
         )
         if plan:
-            settings = settings._replace(**plan["account"], **plan["items"][item])
+            shared = {key: plan[key] for key in ("stride", "length", "n")}
+            settings = settings._replace(**shared, **plan["items"][item])
         return work(
             "neighbors",
             settings._replace(columns=settings.columns if representation == "raw" else None),

@@ -19,6 +19,8 @@ SEARCH_RATE = 5e10
 SEARCHES = {
     "dimension": 3,
     "factors": 30,
+    "time_course": 4,
+    "scalp": 8,
     "intervals": 8,
     "nulls": 12,
     "shuffle": 6,

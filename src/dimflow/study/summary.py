@@ -38,9 +38,15 @@ class Summary:
     def _tables(self) -> dict[str, str]:
         """Each with the module that computes it, in the order that they need one another."""
         embedded, roles = [view for view in self.views if view.dataset.models], self.config.paper
+        compared = [view for view in self.views if view.compares_conditions or view.design.values]
         applies = {
             "stats.conditions": True,
+            "stats.confounds": bool(compared),
             "stats.wilcoxon": any(view.compares_conditions for view in self.views),
+            "stats.effects": any(view.design.values for view in self.views),
+            "stats.explained": any("nulls" in view.analyses for view in compared),
+            "stats.time_course_clusters": "time_course" in self.analyses,
+            "stats.scalp_tests": "scalp" in self.analyses,
             "stats.reliability": any(map(_has_retests, self.views)),
             "stats.artefacts": any(view.dataset.kind == "recordings" for view in self.views),
             "stats.compression": bool(embedded),
@@ -63,6 +69,8 @@ class Summary:
             if table in self.tables
         }
         for view in self.views:
+            if view.design.values and not view.band:
+                figures[f"effects_{view.name}"] = ["effects", view.name]
             if view.name == view.origin and view.compares_conditions:
                 figures[f"conditions_{view.name}"] = ["conditions", view.name]
             if view.compares_conditions and len(view.conditions) > 2 and not view.band:
@@ -129,6 +137,11 @@ def _about(view: View) -> dict[str, Any]:
     return {key: getattr(view, key) for key in ("origin", "owner", "temporal", "band", "conditions")} | {
         **{key: getattr(view.dataset, key) for key in ("kind", "simulated", "true_dimensions")},
         "cohort": view.is_cohort,
+        "design": view.design._asdict(),
+        "paired": view.compares_conditions,
+        "designed": bool(view.design.values),
+        "compared": view.compares_conditions or bool(view.design.values),
+        "retested": _has_retests(view),
         "credit": SOURCES[str(view.dataset.source)].credit if view.published else "",
     }
 
@@ -143,4 +156,5 @@ def _inputs(view: View) -> Iterator[tuple[str, ...]]:
 
 def _has_retests(view: View) -> bool:
     visits = {(item.subject, item.condition, item.session) for item in view.items.values()}
-    return view.is_cohort and len({visit[:2] for visit in visits}) < len(visits)
+    contrasted = {"session", "ses"} & view.design.values.keys()
+    return view.is_cohort and not contrasted and len({visit[:2] for visit in visits}) < len(visits)

@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from dimflow.analyses.catalog import ANALYSES
-from dimflow.core.errors import InputError, located
+from dimflow.core.errors import InputError, located, suggestion
 from dimflow.download.catalog import SOURCES, RemoteFile, published_files
 from dimflow.estimators.catalog import ESTIMATORS
 from dimflow.kinds.catalog import find_items
 from dimflow.kinds.items import Item, Remarks, require_file
 from dimflow.kinds.settings import Dataset
 from dimflow.study.config import Config
+from dimflow.study.design import Plan, design_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class View:
     remarks: Remarks
     # The settings of each analysis that it gets.
     analyses: dict[str, dict[str, Any]]
+    design: Plan
     # "auto" or "none" for a time series, else "".
     temporal: str = ""
     band: str = ""
@@ -52,13 +54,24 @@ class View:
         return list(dict.fromkeys(item.condition for item in self.items.values()))
 
     @property
+    def levels(self) -> list[str]:
+        """Its conditions, and the levels of its factors."""
+        values = (value for own in self.design.values.values() for value in own.values())
+        return [*self.conditions, *(value for value in values if isinstance(value, str))]
+
+    @property
     def compares_conditions(self) -> bool:
-        return self.is_cohort and len(self.conditions) > 1
+        """By paired tests. Conditions that are groups of subjects are left to the design."""
+        return self.is_cohort and len(self.conditions) > 1 and "condition" not in self.design.between
 
     def name_of(self, item: str) -> str:
         """As the user knows it: by its file where it has one of its own."""
         own = self.items[item]
-        return own.files[0].rpartition("/")[2] if own.subject and not self.dataset.draws_its_samples else item
+        if not own.subject or self.dataset.draws_its_samples:
+            return item
+        return own.files[0].rpartition("/")[2] + f" ({own.event or own.annotation})" * bool(
+            own.event or own.annotation
+        )
 
     def place(self, item: str) -> str:
         return f"datasets.{self.name}" + f": {self.name_of(item)}" * (item != "all")
@@ -70,14 +83,22 @@ def expand(config: Config) -> dict[str, View]:
         with located(f"datasets.{name}"):
             remarks, published = Remarks(), _files_of_source(config, dataset.source)
             items = {item.name: item for item in find_items(dataset, published, remarks)}
+            design = design_of(dataset.design, list(items.values()), remarks)
             for view in _variants(
-                View(name, name, name, dataset, items, published, remarks, _analyses(config, dataset))
+                View(name, name, name, dataset, items, published, remarks, _analyses(config, dataset), design)
             ):
                 if view.name.lower() in map(str.lower, views):
                     raise InputError(
                         f"two datasets would both be named {view.name} in the results. Rename one."
                     )
                 views[view.name] = view
+    levels = {level for view in views.values() for level in view.levels}
+    for level in {*config.figures.labels, *config.figures.order, *config.figures.colors} - levels:
+        raise InputError(
+            f"figures: there is no condition or group '{level}'. {suggestion(level, sorted(levels))}"
+        )
+    if len({config.figures.labels.get(level, level) for level in levels}) < len(levels):
+        raise InputError("figures: two conditions or groups would have the same label. Change one.")
     return views
 
 

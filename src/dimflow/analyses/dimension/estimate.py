@@ -71,6 +71,8 @@ def dimension(X: Any, *, trials: bool = False, **sampling: Unpack[Sampling]) -> 
         low, high = low / (1 + slack), high * (1 + slack + (n <= signal.span and not signal.floor) / 2)
         notes.append(f"{n} points are few for this data, which widens the range.")
     value, high = (min(one, signal.span) if n > signal.span else one for one in (found.id, high))
+    if value >= signal.span > 1 and sample.order != "independent":
+        notes.append("No more can show in so few channels, and their sources may have more.")
     if signal.span == 1:
         high = np.inf
         notes.append("A single channel cannot show more than one dimension, whatever produced it.")

@@ -32,7 +32,7 @@ def find(dataset: Settings, published: dict[str, RemoteFile], remarks: Remarks) 
     if not rows:
         raise InputError(f"{dataset.path} holds no sound files ({', '.join(SOUNDS)}). Correct the path.")
     require_matches(dataset.exclude, [row["path"] for row in rows])
-    classes = defaultdict(list)
+    classes, factors = defaultdict(list), dict[tuple[str, ...], set[tuple[str, str]]]()
     for row in rows:
         if any(matches(pattern, row["path"]) for pattern in dataset.exclude):
             remarks.set_aside[row["path"]] = "listed under 'exclude'"
@@ -42,10 +42,23 @@ def find(dataset: Settings, published: dict[str, RemoteFile], remarks: Remarks) 
                 for name in labels
             )
             classes[key].append(require_file(row["path"]) if dataset.path else row["path"])
+            # What all the clips of a subject's item agree in.
+            own = {pair for pair in row.items() if key[0] and pair[0] not in ("path", "line", "", *labels)}
+            factors[key] = factors.get(key, own) & own
     if not classes:
         raise InputError("no sound file is left. Check 'exclude'.")
     items = named_uniquely(
-        [Item("_".join(key), tuple(sorted(files)), *key) for key, files in sorted(classes.items())]
+        [
+            Item(
+                "_".join(key),
+                tuple(sorted(files)),
+                key[0],
+                key[1],
+                key[2],
+                factors=tuple(sorted(factors[key])),
+            )
+            for key, files in sorted(classes.items())
+        ]
     )
     chosen = select(items, classes=("condition", dataset.classes))
     remarks.set_aside |= {

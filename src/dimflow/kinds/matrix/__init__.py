@@ -1,7 +1,7 @@
 """A table or array of numbers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Reading(NamedTuple):
@@ -14,3 +14,4 @@ class Reading(NamedTuple):
     samples_axis: str = "rows"
     labels: Sequence[str] = ()
     features: Sequence[str] = ()
+    delay: dict[str, Any] | None = None

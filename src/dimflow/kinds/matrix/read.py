@@ -5,7 +5,9 @@ from pathlib import Path
 from dimflow.core.points import Facts, Points
 from dimflow.io.matrices import read_matrix, with_covariates
 from dimflow.io.tables.read import Layout
+from dimflow.kinds.delays import with_delays
 from dimflow.kinds.matrix import Reading
+from dimflow.kinds.rank import rank_of
 
 
 def read(files: list[Path], reading: Reading, threads: int | None = None) -> Points:
@@ -19,5 +21,7 @@ def read(files: list[Path], reading: Reading, threads: int | None = None) -> Poi
         "row_facts": table.row_facts,
         "rate": reading.rate,
         "notes": table.notes,
+        "nuisances": rank_of(table.points),
     }
-    return Points(table.points, with_covariates(facts, reading.covariates, [len(table.points)]))
+    facts = with_covariates(facts, reading.covariates, [len(table.points)])
+    return with_delays(Points(table.points, facts), reading.delay)

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from dimflow.core.errors import InputError
 from dimflow.core.fields import AnyCase, Labels, Positive, UserPath
 from dimflow.io.formats import ARRAY_FILES, TABLES
-from dimflow.kinds.settings import Series, Temporal
+from dimflow.kinds.settings import Delay, OrSwitch, Series, Temporal
 
 
 class Settings(Series):
@@ -21,10 +21,13 @@ class Settings(Series):
     features: Labels = []
     decimal: Literal[".", ","] | None = None
     covariates: UserPath | None = None
+    delay: Annotated[Delay | None, OrSwitch] = None
     rate: Positive | None = None
 
     @model_validator(mode="after")
     def _has_coordinates_if_needed(self) -> Self:
+        if self.delay and "temporal" not in self.model_fields_set:
+            self.temporal = "auto"
         if self.metric == "precomputed" and self.temporal != "none":
             raise InputError(
                 "the correction for time needs coordinates, not distances. Set temporal to none."

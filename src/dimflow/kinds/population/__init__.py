@@ -21,3 +21,5 @@ class Reading(NamedTuple):
     units: int = 128
     rank: int | None = None
     seed: Sequence[Any] = (0,)
+    delay: dict[str, Any] | None = None
+    match_rate: float | None = None

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from dimflow.core.arrays import as_points
+from dimflow.core.arrays import FloatArray, as_points
 from dimflow.core.errors import InputError
 from dimflow.core.points import Facts, Points, Population, segments_of
 from dimflow.core.seeds import generator
 from dimflow.io.matrices import with_covariates
+from dimflow.kinds.delays import with_delays
 from dimflow.kinds.population import Reading
 from dimflow.kinds.population.binning import smoothed
 from dimflow.kinds.population.files import read_population
@@ -27,10 +28,30 @@ def read(files: list[Path], reading: Reading, threads: int | None = None) -> Poi
         population, more["network"] = network_population(network, seed)
     else:
         population = getattr(populations, source)(reading.units, random)
+    if reading.match_rate:
+        population = _thinned(population, reading.match_rate, random)
     points, facts, _ = to_points(population, reading.smooth, reading.zscore)
-    return Points(
-        points, with_covariates(facts | more, reading.covariates, list(map(len, population.pieces)))
-    )
+    facts = with_covariates(facts | more, reading.covariates, list(map(len, population.pieces)))
+    return with_delays(Points(points, facts), reading.delay)
+
+
+def _mean_rate(activity: FloatArray, population: Population) -> float:
+    """Of the active units: a second, or a bin where the bins' length is unknown."""
+    return float(activity[:, np.ptp(activity, axis=0) > 0].mean(dtype=np.float64)) * (population.rate or 1)
+
+
+def _thinned(population: Population, rate: float, random: np.random.Generator) -> Population:
+    """Spikes are deleted at random, which leaves Poisson counts Poisson."""
+    counts = as_points(np.concatenate(population.pieces))
+    if (counts < 0).any() or (counts % 1).any():
+        raise InputError("'match_rate' deletes spikes, and these values are not counts. Remove it.")
+    if rate > 1.01 * (own := _mean_rate(counts, population)):
+        raise InputError(f"its rate is only {own:.3g}, below the {rate:g} asked for. Lower 'match_rate'.")
+    kept = [
+        random.binomial(piece.astype(int), min(rate / own, 1)).astype(np.float32)
+        for piece in population.pieces
+    ]
+    return population._replace(pieces=kept)
 
 
 def to_points(population: Population, smooth: float | None, zscore: bool) -> Points:
@@ -54,6 +75,8 @@ def to_points(population: Population, smooth: float | None, zscore: bool) -> Poi
         "trials": population.trials,
         "channels": names[active].tolist(),
         "anonymous_channels": True,
+        "nuisances": {"units": int(active.sum())}
+        | ({"rate": _mean_rate(raw, population)} if (raw >= 0).all() else {}),
         "dropped_channels": population.dropped_units | dict.fromkeys(names[~active].tolist(), "silent"),
         "onsets": population.onsets,
         "notes": list(population.notes),

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from dimflow.core.errors import InputError
 from dimflow.core.fields import AnyCase, Count, Labels, Positive, UserPath
 from dimflow.io.formats import ARRAY_FILES, SUITE2P, TABLES
-from dimflow.kinds.settings import Series
+from dimflow.kinds.settings import Delay, OrSwitch, Series
 
 
 class Settings(Series):
@@ -28,6 +28,8 @@ class Settings(Series):
     decimal: Literal[".", ","] | None = None
     zscore: bool = False
     covariates: UserPath | None = None
+    delay: Annotated[Delay | None, OrSwitch] = None
+    match_rate: Positive | None = None
     units: Annotated[Count, Field(ge=4, le=4096)] = 128
     rank: Annotated[Count, Field(le=32)] | None = None
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from dimflow.core.errors import InputError, listed
 from dimflow.io.folders import walk
 from dimflow.io.formats import MEG, RECORDINGS
-from dimflow.io.tables.read import read_table
 from dimflow.kinds.items import Item, Remarks
 from dimflow.kinds.recordings.companions import entities, files_of
 
@@ -57,7 +56,9 @@ def recordings_in(names: list[str], root: Path, remarks: Remarks) -> list[Item]:
         # The first part of a split file brings the others with it.
         elif labels.get("split", "1").lstrip("0") == "1":
             files = files_of(main, folders.__getitem__)
-            items.append(Item(stem, files, *(labels.get(key, "") for key in ("sub", "ses", "task"))))
+            subject, session, task = (labels.pop(key, "") for key in ("sub", "ses", "task"))
+            factors = tuple(pair for pair in labels.items() if pair[0] not in OF_A_COPY)
+            items.append(Item(stem, files, subject, session, task, factors=factors))
     return items
 
 
@@ -81,12 +82,12 @@ def one_copy_each(items: list[Item], types: list[str] | None, remarks: Remarks) 
             f"it holds {' and '.join(kinds)} recordings, which cannot be one cohort. Choose one kind with"
             " 'channels', as in {types: [eeg]} or {types: [mag, grad]}, or with 'exclude'."
         )
-    copies, visits = defaultdict(list), defaultdict(set)
+    copies = defaultdict(list)
     for item in items:
         labels = entities(Path(item.files[0]).name)
         copies[tuple(pair for pair in labels.items() if pair[0] not in OF_A_COPY)].append(item)
     kept = []
-    for key, group in copies.items():
+    for group in copies.values():
         originals = [
             item for item in group if not {"proc", "desc"} & entities(Path(item.files[0]).name).keys()
         ]
@@ -96,31 +97,4 @@ def one_copy_each(items: list[Item], types: list[str] | None, remarks: Remarks) 
                 " one under 'exclude', with a pattern such as '*proc-filt*'."
             )
         kept += chosen
-        others = tuple(f"{name}-{value}" for name, value in key if name not in ("sub", "ses", "task", "run"))
-        visits[chosen[0].subject, chosen[0].session, chosen[0].condition].add("_".join(others) or "none")
-    if mixed := next((sorted(own) for own in visits.values() if len(own) > 1), None):
-        remarks.notes.append(
-            f"recordings of one subject and task are averaged, though they differ: {listed(mixed)}"
-        )
     return remarks.keeping(items, kept, "a processed copy of a recording that is used")
-
-
-def participant_notes(root: Path, items: list[Item]) -> list[str]:
-    if not (path := root / "participants.tsv").is_file():
-        return []
-    try:
-        rows = read_table(path, ["participant_id"])
-    except InputError as error:
-        return [f"passed over {error}"]
-    recorded = {f"sub-{item.subject}" for item in items} | {"sub-emptyroom"}
-    absent = [row["participant_id"] for row in rows if row["participant_id"] not in recorded]
-    varying = [
-        name
-        for name in (rows[0] if rows else ())
-        if name not in ("participant_id", "line") and len({row[name] for row in rows} - {"n/a"}) > 1
-    ]
-    return [
-        *[f"participants.tsv lists {listed(absent)}, with no recording"] * bool(absent),
-        *[f"subjects differ in {listed(varying)} in participants.tsv, which no statistic uses"]
-        * bool(varying),
-    ]

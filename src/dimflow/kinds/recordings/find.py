@@ -9,10 +9,11 @@ from dimflow.io.formats import ALSO_RECORDINGS, DELIMITED, RECORDINGS
 from dimflow.io.tables.cells import suffix_of
 from dimflow.io.tables.read import Layout
 from dimflow.kinds.items import Item, Remarks, matches, named_uniquely, require_file, require_matches, select
-from dimflow.kinds.listings import NO_VALUE, items_of_subjects, refuse_layout
-from dimflow.kinds.recordings.bids import one_copy_each, participant_notes, recordings_in, recordings_on_disk
+from dimflow.kinds.listings import NO_VALUE, items_of_subjects, refuse_layout, with_participants
+from dimflow.kinds.recordings.bids import one_copy_each, recordings_in, recordings_on_disk
 from dimflow.kinds.recordings.companions import files_of, names_on_disk
-from dimflow.kinds.recordings.settings import Settings, Simulation
+from dimflow.kinds.recordings.parts import by_event, by_stage, with_peers
+from dimflow.kinds.recordings.settings import Settings, Simulation, Stages
 
 READS_LISTINGS = True
 
@@ -33,8 +34,7 @@ def find(dataset: Settings, published: dict[str, RemoteFile], remarks: Remarks) 
     elif dataset.path is None:
         items = recordings_in(list(published), Path(), remarks)
     elif is_bids:
-        items = recordings_on_disk(path, remarks)
-        remarks.notes += participant_notes(path, items)
+        items = with_participants(path, recordings_on_disk(path, remarks), remarks)
     elif is_table:
         items = _table(Path(require_file(path)), dataset, remarks)
     else:
@@ -65,9 +65,13 @@ def find(dataset: Settings, published: dict[str, RemoteFile], remarks: Remarks) 
             require_file(main)
         if not main.name.lower().endswith((*RECORDINGS, *ALSO_RECORDINGS)):
             raise InputError(
-                f"{main} is not a recording's main file. Give one that MNE reads, such as .edf, .vhdr, .set or .fif."
+                f"{main} is not a recording's main file. Give one that MNE reads, such as .edf, .vhdr, .set or"
+                " .fif."
             )
-    return items
+    if dataset.stages or any(item.hypnogram for item in items):
+        items = by_stage(items, dataset.stages or Stages(), remarks)
+    items = by_event(items, dataset.epochs.events) if dataset.epochs else items
+    return named_uniquely(with_peers(items) if dataset.rank == "common" else items)
 
 
 def _simulated(simulation: Simulation) -> list[Item]:
@@ -82,12 +86,21 @@ def _table(path: Path, dataset: Settings, remarks: Remarks) -> list[Item]:
     listing = cache(names_on_disk)
 
     def item_of(row: dict[str, str]) -> Item:
-        scores = (
-            "" if row.get("scores", "").lower() in NO_VALUE else require_file(path.parent / row["scores"])
+        scores, hypnogram = (
+            (
+                ""
+                if row.get(key, "").lower() in NO_VALUE
+                else require_file(path.parent / row[key].replace("\\", "/"))
+            )
+            for key in ("scores", "hypnogram")
         )
-        files = (*files_of(Path(row["path"]), listing), *filter(None, [scores]))
-        return Item(files=files, annotation=row.get("annotation", ""), scores=scores)
+        files = (*files_of(Path(row["path"]), listing), *filter(None, [scores, hypnogram]))
+        return Item(files=files, annotation=row.get("annotation", ""), scores=scores, hypnogram=hypnogram)
 
     return items_of_subjects(
-        path, remarks, item_of, Layout(dataset.separator, dataset.header), ("annotation", "scores")
+        path,
+        remarks,
+        item_of,
+        Layout(dataset.separator, dataset.header),
+        ("annotation", "scores", "hypnogram"),
     )

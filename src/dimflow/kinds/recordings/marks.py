@@ -1,6 +1,7 @@
 """A recording's annotations: the stretches that are bad, the breaks, and those of one condition."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,13 +45,11 @@ def across_gaps(marks: list[Mark], gaps: list[tuple[float, float]]) -> list[Mark
     return moved + [Mark(time, time, "boundary") for time in joined.tolist()]
 
 
-def read_events(path: Path) -> list[Mark]:
-    """From a BIDS events.tsv."""
+def read_events(path: Path, columns: Sequence[str] = ("trial_type", "value")) -> list[Mark]:
+    """From a BIDS events.tsv. Each row is named by the first of the columns that it has."""
     marks = []
     for row in read_table(path, ["onset"]):
-        texts = [
-            row[key] for key in ("trial_type", "value") if row.get(key, "n/a").lower() not in ("", "n/a")
-        ]
+        texts = [row[key] for key in columns if row.get(key, "n/a").lower() not in ("", "n/a")]
         if not texts or row["onset"].lower() == "n/a":
             continue
         try:
@@ -92,3 +91,19 @@ def masks(marks: list[Mark], rate: float, length: int, condition: str | None) ->
             " Raise 'duration', or remove it."
         )
     return wanted, bad, {cut for cut in cuts if 0 < cut < length}
+
+
+def triggers(raw: Any) -> list[Mark]:
+    """The steps of any trigger channels, named by their codes."""
+    import mne
+
+    names = [raw.ch_names[at] for at in mne.pick_types(raw.info, stim=True, exclude=())]
+    if not names:
+        return []
+    # These hold the sum of the single lines. Above 16 bits, a BioSemi status has its own flags.
+    summed = [name for name in names if name in ("STI101", "STI 014")][:1] or names
+    found = mne.find_events(
+        raw, summed, consecutive=True, shortest_event=1, mask=2**16 - 1, uint_cast=True, verbose="error"
+    )
+    times = (found[:, 0] - raw.first_samp) / raw.info["sfreq"]
+    return [Mark(time, time, str(code)) for time, code in zip(times.tolist(), found[:, 2], strict=True)]

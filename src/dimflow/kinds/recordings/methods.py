@@ -40,15 +40,30 @@ def describe(dataset: Settings, done: Done) -> Iterator[str]:
         "notch": "notch filtered at {:g} Hz and its harmonics",
         "band": "band-pass filtered at {0[0]:g}-{0[1]:g} Hz (MNE's zero-phase FIR)",
         "reference": "referenced to their average" + " within each type" * (len(types) > 1),
+        "low_pass": "low-pass filtered at {:g} Hz (MNE's zero-phase FIR)",
+        "common": "cleared, by regression, of the components that any of the subject's recordings lacked",
+        "noise_floor": "given white noise up to a common floor of {:g}",
+        "components": "reduced to {} principal components",
         "limits": "cleared of each second above {} peak to peak",
         "zscore": "z-scored",
         "scaled_by_type": "scaled so that each type's median channel had unit variance",
+        "epoch": "cut into epochs from {0[0]:g} to {0[1]:.3g} s about each type of event",
     }
     values = dataset.model_dump() | done.accounts[0]
-    steps += [text.format(values[key]) for key, text in wording.items() if values[key]]
+    values |= {
+        "common": dataset.rank == "common",
+        "components": isinstance(dataset.rank, int) and dataset.rank,
+    }
+    if values["band"] and not values["band"][0]:
+        values |= {"band": None, "low_pass": values["band"][1]}
+    steps += [text.format(values[key]) for key, text in wording.items() if values.get(key)]
+    parts, noun = (
+        len(dataset.epochs.events) if dataset.epochs else 1,
+        "part" if any(each("annotated")) else "recording",
+    )
     yield (
         f"the usable brain channels ({done.width}; {in_words(SENSORS.get(kind, kind) for kind in types)}) of"
-        f" {counted(done.items, 'recording')} were {in_words(steps or ['used as recorded'])};"
+        f" {counted(done.items // parts, noun)} were {in_words(steps or ['used as recorded'])};"
         " each time point was a sample."
     )
     if cut := [why for why in CUT_OUT if any(why in own for own in each("cut_out"))]:

@@ -36,6 +36,8 @@ def points_of_mne(data: Any, channels: dict[str, Any] | None) -> Points:
         "trials": signal.trials,
         "channels": signal.channels,
         "rate": signal.rate,
+        "first_time": signal.epoch_span[0] if signal.epoch_span else 0,
+        "positions": dict(signal.positions),
         "onsets": [start / signal.rate for start, _ in signal.spans],
         "notes": remarks(
             {"dropped_channels": news, "excluded_seconds": {"constant": signal.excluded_seconds["constant"]}}

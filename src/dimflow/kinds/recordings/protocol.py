@@ -9,13 +9,14 @@ from scipy.signal import welch
 
 from dimflow.core.arrays import GAP, FloatArray, IntArray, clock, slabs
 from dimflow.core.errors import InputError, listed
-from dimflow.core.points import Facts, times_of
+from dimflow.core.points import Facts, steps_of, times_of
 from dimflow.core.spans import spans_of
-from dimflow.kinds.recordings import Reading, sensors
+from dimflow.kinds.rank import rank_of
+from dimflow.kinds.recordings import Reading, nuisances, sensors
 from dimflow.kinds.recordings.channels import plain_name
 from dimflow.kinds.recordings.signal import RAILED, Signal, too_slow
 
-REJECTION_SECONDS = 1
+REJECTION_SECONDS, SCORE_SECONDS = 1, 0.02
 OCCIPITAL = {"o1", "oz", "o2"}
 
 
@@ -27,6 +28,8 @@ class Filtered(NamedTuple):
     starts: list[float]
     rejected: int
     occipital_alpha: float | None
+    # Before 'rank' lowered it.
+    recorded_rank: float | None = None
 
     def positions(self, signal: Signal, rate: float) -> FloatArray:
         """Of every row, among the samples of the signal."""
@@ -57,6 +60,35 @@ def _long_enough(signal: Signal, protocol: Reading, rate: float) -> list[tuple[i
 
 
 def filtered(signal: Signal, protocol: Reading) -> Filtered:
+    """In its own units, with any nuisances evened out."""
+    made, rate = _continuous(signal, protocol), protocol.resample or signal.rate
+    if signal.lost is not None:
+        nuisances.remove_along(made.points, signal.lost)
+    if protocol.noise_floor:
+        band = protocol.narrow_band or protocol.band
+
+        def shaped(noise: FloatArray) -> FloatArray:
+            return _band_pass(noise, rate, band) if band else noise
+
+        nuisances.raise_floor(made.points, signal.types, protocol.noise_floor, shaped)
+    if isinstance(protocol.rank, int):
+        made = made._replace(recorded_rank=rank_of(made.points).get("rank"))
+        nuisances.keep_strongest(made.points, protocol.rank)
+    return made
+
+
+def yielding(signal: Signal, protocol: Reading) -> Reading:
+    """A file's epochs were cut from a signal whose drift had been removed, and are too short to remove it again."""
+    rate, longest = protocol.resample or signal.rate, max(stop - start for start, stop in signal.spans)
+    if (
+        not (signal.trials and protocol.band_may_yield and protocol.band)
+        or longest >= _shortest_seconds(protocol, rate) * signal.rate
+    ):
+        return protocol
+    return protocol._replace(band=[None, protocol.band[1]] if 2 * protocol.band[1] < signal.rate else None)
+
+
+def _continuous(signal: Signal, protocol: Reading) -> Filtered:
     rate, limits = protocol.resample or signal.rate, sensors.limits_of(protocol.reject, signal.types)
     pieces, segments, starts, rejected, alpha, time = [], [], [], 0, [], 0
     for start, stop in _long_enough(signal, protocol, rate):
@@ -84,6 +116,13 @@ def filtered(signal: Signal, protocol: Reading) -> Filtered:
 
 def to_points(signal: Signal, protocol: Reading, scores: Path | None = None) -> tuple[FloatArray, Facts]:
     rate, made = protocol.resample or signal.rate, filtered(signal, protocol)
+    measured = nuisances.measured(made.points, made.segments, signal.types, rate)
+    measured |= {"recorded_rank": made.recorded_rank} if made.recorded_rank else {}
+    unusable = [
+        plain_name(name)
+        for name, why in signal.dropped_channels.items()
+        if why in ("flat", "marked bad", RAILED)
+    ]
     sensors.standardise(made.points, signal.types, protocol.zscore)
     limits, times = sensors.limits_of(protocol.reject, signal.types), times_of(made.segments)
     short = set(signal.spans) - set(_long_enough(signal, protocol, rate))
@@ -92,10 +131,16 @@ def to_points(signal: Signal, protocol: Reading, scores: Path | None = None) -> 
     excluded = signal.excluded_seconds | {
         "too short to filter": sum(stop - start for start, stop in short) / signal.rate
     }
-    band = " and {:g}-{:g} Hz".format(*protocol.band) if protocol.band else ""
+    band = f" and {protocol.band[0] or 0:g}-{protocol.band[1]:g} Hz" if protocol.band else ""
     return made.points, {
+        "first_time": signal.epoch_span[0] if signal.epoch_span else 0,
+        "nuisances": measured | {"channels_lost": len(unusable)},
+        "positions": {plain_name(name): place for name, place in signal.positions.items()},
         "rate": rate,
-        "taken": f"taking time points as samples: {len(times)} x {len(signal.channels)} channels, at {rate:g} Hz{band}",
+        "taken": (
+            f"taking time points as samples: {len(times)} x {len(signal.channels)} channels, at {rate:g}"
+            f" Hz{band}"
+        ),
         "segments": made.segments,
         "onsets": onsets,
         "trials": signal.trials,
@@ -103,6 +148,7 @@ def to_points(signal: Signal, protocol: Reading, scores: Path | None = None) -> 
         "account": {
             "types": list(dict.fromkeys(signal.types)),
             "cut_out": [why for why, seconds in excluded.items() if seconds],
+            "band": protocol.band,
             "annotated": bool(protocol.annotation),
             "projected": bool(signal.projectors),
             "resampled": rate != signal.rate,
@@ -111,17 +157,15 @@ def to_points(signal: Signal, protocol: Reading, scores: Path | None = None) -> 
         },
         "intracranial": signal.intracranial,
         "dropped_channels": signal.dropped_channels,
-        "unusable_channels": [
-            plain_name(name)
-            for name, why in signal.dropped_channels.items()
-            if why in ("flat", "marked bad", RAILED)
-        ],
-        "unmatched": signal.unmatched
-        + [
-            f"'{kind}' in 'reject'"
-            for kind in (protocol.reject if isinstance(protocol.reject, dict) else ())
-            if kind not in limits
-        ],
+        "unusable_channels": unusable,
+        "unmatched": (
+            signal.unmatched
+            + [
+                f"'{kind}' in 'reject'"
+                for kind in (protocol.reject if isinstance(protocol.reject, dict) else ())
+                if kind not in limits
+            ]
+        ),
         "excluded_seconds": excluded,
         "breaks": signal.breaks,
         "steps": _steps(
@@ -142,12 +186,16 @@ def _steps(
     values = {"annotation": np.full(len(seconds), "", object)}
     for onset, end, text in signal.annotations:
         values["annotation"][slice(*np.searchsorted(seconds, [onset - 1e-9, end - 1e-9]))] = text
+    for name, own in signal.scores.items():
+        # A score changes slowly, so it is held for a moment at a time.
+        values[name] = own[
+            np.minimum(seconds // SCORE_SECONDS * SCORE_SECONDS * signal.rate, len(own) - 1).astype(int)
+        ]
     if scores is not None:
         from dimflow.io.matrices import read_scores
 
         values |= read_scores(scores, by_clock)
-    changes = {name: np.flatnonzero(np.append(True, own[1:] != own[:-1])) for name, own in values.items()}
-    return {name: [times[at].tolist(), values[name][at].tolist()] for name, at in changes.items()}
+    return steps_of(values, times)
 
 
 def _shortest_seconds(protocol: Reading, rate: float) -> float:
@@ -157,7 +205,7 @@ def _shortest_seconds(protocol: Reading, rate: float) -> float:
     return max(taps, default=2) / rate
 
 
-def _band_pass(data: FloatArray, rate: float, band: list[float]) -> FloatArray:
+def _band_pass(data: FloatArray, rate: float, band: list[Any]) -> FloatArray:
     return mne.filter.filter_data(data.astype(np.float64), rate, *band, verbose="error")
 
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from dimflow.core.errors import InputError, suggestion
-from dimflow.core.fields import AnyCase, Band, Count, Labels, Name, OneOrMore, Positive, Section
+from dimflow.core.fields import AnyCase, Band, Count, Labels, Name, OneOrMore, Positive, Section, UserPath
 from dimflow.io.formats import BRAIN_TYPES, ELECTRODES, MEG, RECORDINGS
-from dimflow.kinds.settings import Series
+from dimflow.kinds.settings import Delay, OrSwitch, Series
 
 
 class Simulation(Section):
@@ -36,6 +36,26 @@ class Channels(Section):
         return self
 
 
+class Epochs(Section):
+    events: Annotated[list[Annotated[str, BeforeValidator(str)]], OneOrMore, Field(min_length=1)]
+    tmin: Annotated[float, Field(allow_inf_nan=False)] | None = None
+    tmax: Annotated[float, Field(allow_inf_nan=False)] | None = None
+
+    @model_validator(mode="after")
+    def _is_a_span(self) -> Self:
+        if self.tmin is not None and self.tmax is not None and self.tmin >= self.tmax:
+            raise InputError("tmin must come before tmax. Both are seconds from the event.")
+        if len({event.lower() for event in self.events}) < len(self.events):
+            raise InputError("an event is listed twice. Remove one.")
+        return self
+
+
+class Stages(Section):
+    names: Annotated[list[Annotated[str, BeforeValidator(str)]] | None, OneOrMore] = None
+    hypnogram: UserPath | None = None
+    seconds: Positive = 30.0
+
+
 class Settings(Series):
     built_in, suffixes, follows_the_paper, values_per_byte = ("simulated_eeg",), RECORDINGS, True, 0.4
 
@@ -52,6 +72,15 @@ class Settings(Series):
     zscore: bool = True
     reject: Positive | dict[str, Positive] | None = None
     bands: dict[Name, Band] = {}
+    rank: Count | Annotated[Literal["common"], AnyCase] | None = None
+    noise_floor: Positive | None = None
+    epochs: Epochs | None = None
+    stages: Annotated[
+        Stages | None,
+        OrSwitch,
+        BeforeValidator(lambda value: {"names": value} if isinstance(value, list) else value),
+    ] = None
+    delay: Annotated[Delay | None, OrSwitch] = None
     simulation: Simulation | None = None
 
     @model_validator(mode="after")
@@ -67,7 +96,21 @@ class Settings(Series):
             raise InputError(f"'reject' takes no limit for '{kind}'. {suggestion(kind, [*ELECTRODES, *MEG])}")
         if self.simulation and self.source != "simulated_eeg":
             raise InputError("'simulation' applies only to source: simulated_eeg. Remove it.")
+        if not self.path and (self.stages or self.rank == "common"):
+            raise InputError("'stages' and 'rank: common' need the files at hand. Give their 'path'.")
         return self
+
+    @property
+    def epoch_span(self) -> list[float | None] | None:
+        return [self.epochs.tmin, self.epochs.tmax] if self.epochs else None
+
+    @property
+    def band_may_yield(self) -> bool:
+        return bool(self.epochs) and "band" not in self.model_fields_set
+
+    @property
+    def stage_seconds(self) -> float:
+        return (self.stages or Stages()).seconds
 
     @classmethod
     def recognises(cls, path: Path, given: dict[str, Any]) -> bool:

@@ -1,6 +1,6 @@
 """Read a recording through MNE into the unbroken stretches of its usable channels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from dimflow.core.spans import spans_of, stalled
 from dimflow.kinds.recordings import edf
 from dimflow.kinds.recordings.channels import Channels, Choice, choose_channels, volts_in
 from dimflow.kinds.recordings.formats import open_recording, through_mne
-from dimflow.kinds.recordings.marks import Mark, across_gaps, marks_of, masks, read_events
+from dimflow.kinds.recordings.marks import Mark, across_gaps, marks_of, masks, read_events, triggers
 
 # No brain holds every channel still for this long.
 STALL_SECONDS = 0.05
@@ -47,6 +47,14 @@ class Signal(NamedTuple):
     in_volts: bool = True
     # As for an EDF+D file.
     gaps: Sequence[tuple[float, float]] = ()
+    # Every marker; and for a file of epochs, when each starts and ends, from its event.
+    events: Sequence[Mark] = ()
+    epoch_span: tuple[float, float] | None = None
+    positions: Mapping[str, list[float]] = {}
+    # Columns of weights along which the subject's other recordings have no signal.
+    lost: FloatArray | None = None
+    # Channels that were asked for as scores.
+    scores: Mapping[str, FloatArray] = {}
 
     def seconds_at(self, sample: int) -> float:
         """By the clock, which runs on through gaps."""
@@ -64,6 +72,9 @@ class Request(NamedTuple):
     choice: Choice = Choice()
     # The highest frequency that is wanted, which a channel's own rate must carry.
     top: float = 0
+    stages: Sequence[Mark] = ()
+    with_events: bool = False
+    scores: Sequence[str] = ()
 
 
 EVERYTHING = Request()
@@ -81,7 +92,26 @@ def read_recording(path: Path, request: Request = EVERYTHING) -> Signal:
 
 
 def _events(request: Request) -> list[Mark]:
-    return read_events(request.events) if request.events else []
+    return [*(read_events(request.events) if request.events else ()), *request.stages]
+
+
+def _beside(signal: Signal, raw: Any, request: Request) -> Signal:
+    """With what the channels that are not of the brain hold: triggers and scores."""
+    codes = read_events(request.events, ["value"]) if request.events and request.with_events else []
+    events = [
+        *signal.events,
+        *across_gaps(codes, list(signal.gaps)),
+        *(triggers(raw) if request.with_events else ()),
+    ]
+    wanted = [name for name in raw.ch_names if name.lower() in map(str.lower, request.scores)]
+    if set(wanted) & set(signal.channels):
+        raise InputError(
+            f"{listed(wanted)} is a score and one of the channels measured. Exclude it in 'channels'."
+        )
+    scores = {name: raw.copy().pick([name]).load_data(verbose="error").get_data()[0] for name in wanted}
+    step = raw.info["sfreq"] / signal.rate
+    places = (np.arange(signal.data.shape[1] if scores else 0) * step).astype(int)
+    return signal._replace(events=events, scores={name: own[places] for name, own in scores.items()})
 
 
 def _channels(raw: Any, request: Request, units: dict[str, str]) -> Channels:
@@ -99,24 +129,35 @@ def from_mne(recording: Any, request: Request = EVERYTHING) -> Signal:
         if request.condition is not None:
             raise InputError("it holds epochs, which have no annotated stretches. Remove its 'annotation'.")
         # Reading drops rejected epochs from the object, so it is done on a copy.
-        trials = recording.copy().get_data(verbose="error")
+        trials = (recording := recording.copy()).get_data(verbose="error")
         raw = mne.io.RawArray(np.hstack(list(trials)), recording.info.copy(), verbose="error")
         starts = np.arange(len(trials)) * trials.shape[2] / raw.info["sfreq"]
         marks = [Mark(start, start, "boundary") for start in starts.tolist()]
-        return _signal(raw, _channels(raw, request, {}), marks, request)._replace(trials=True)
+        onsets = starts - recording.times[0]
+        events = [
+            Mark(time, time, text)
+            for name, code in recording.event_id.items()
+            for time in onsets[recording.events[:, 2] == code].tolist()
+            for text in (name, str(code))
+        ]
+        span = float(recording.times[0]), float(recording.times[-1])
+        return _signal(raw, _channels(raw, request, {}), marks, request)._replace(
+            trials=True, events=events, epoch_span=span
+        )
     channels = _channels(recording, request, {})
     marks = marks_of(recording.annotations, recording.first_time) + _events(request)
     # These formats let channels differ in rate, and MNE then scrambles any part that it reads alone.
     if not recording.preload and channels.kept and type(recording).__name__ in ("RawEDF", "RawBDF", "RawGDF"):
-        recording = recording.copy().pick(list(channels.kept)).load_data(verbose="error")
-    return _signal(recording, channels, marks, request)
+        loaded = recording.copy().pick(list(channels.kept)).load_data(verbose="error")
+        return _beside(_signal(loaded, channels, marks, request), recording, request)
+    return _beside(_signal(recording, channels, marks, request), recording, request)
 
 
 def _from_edf(path: Path, request: Request) -> Signal:
     header = edf.read_header(path)
     with edf.as_mne_needs(path, header) as tidy:
         # Latin-1 takes any byte, so an annotation's text can be decoded afterwards.
-        raw = mne.io.read_raw(tidy, encoding="latin-1", verbose="error")
+        whole = raw = mne.io.read_raw(tidy, encoding="latin-1", verbose="error")
         rates = dict(zip(raw.ch_names, header.rates, strict=True))
         units = dict(zip(raw.ch_names, header.units, strict=True))
         channels = _fast_enough(_channels(raw, request, units), rates, request.top)
@@ -127,8 +168,9 @@ def _from_edf(path: Path, request: Request) -> Signal:
             raw = mne.io.read_raw(tidy, encoding="latin-1", verbose="error", **options)
         # Across gaps, annotations are timed by the clock, and MNE drops those past the joined signal.
         annotations = mne.read_annotations(tidy, encoding="latin-1") if header.gaps else raw.annotations
-        marks = [mark._replace(text=_decoded(mark.text)) for mark in marks_of(annotations)] + _events(request)
+        marks = [mark._replace(text=decoded(mark.text)) for mark in marks_of(annotations)] + _events(request)
         signal = _signal(raw, channels, across_gaps(marks, header.gaps), request)
+        signal = _beside(signal._replace(gaps=header.gaps), whole, request)
     for row, name in zip(signal.data, signal.channels, strict=True):
         row *= 1 if units[name] in KNOWN_TO_MNE else volts_in(units[name]) or 1
     if unstated := [name for name in signal.channels if not volts_in(units[name])]:
@@ -136,10 +178,10 @@ def _from_edf(path: Path, request: Request) -> Signal:
             f"the file states no unit of voltage for {listed(unstated)}, so their values are taken as volts"
         )
         signal = signal._replace(in_volts=False, notes=[*signal.notes, note])
-    return signal._replace(gaps=header.gaps)
+    return signal
 
 
-def _decoded(latin: str) -> str:
+def decoded(latin: str) -> str:
     """EDF+ prescribes UTF-8, and many recorders write Latin-1."""
     text = latin.encode("latin-1").decode("utf-8", "replace")
     return latin if "\ufffd" in text else text
@@ -218,6 +260,12 @@ def _signal(raw: Any, channels: Channels, marks: list[Mark], request: Request) -
         projectors=_project(data, raw.info, picks[alive]),
         unmatched=channels.unmatched,
         notes=[],
+        events=marks,
+        positions={
+            one["ch_name"]: one["loc"][:3].tolist()
+            for one in raw.info["chs"]
+            if one["ch_name"] in kept and np.linalg.norm(one["loc"][:3]) > 0
+        },
     )
 
 

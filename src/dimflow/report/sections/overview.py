@@ -6,10 +6,21 @@ from dimflow.stats.results import Results
 
 def conditions(results: Results, origin: str) -> Section:
     about = results.datasets[origin]
-    caption = "Each point is a subject; grey lines join one subject's conditions, and black bars are means."
+    caption = (
+        "Each point is a subject; grey lines join one subject's conditions, and black bars are means with 95%"
+        " intervals."
+    )
     caption += " p is from the paired Wilcoxon test." * (len(about["conditions"]) == 2)
     caption += " Dotted lines are the true dimensions." * bool(about["true_dimensions"])
     return Section(f"Conditions in {results.title(origin)}", caption)
+
+
+def effects(results: Results, name: str) -> Section:
+    caption = (
+        "Each point is a subject. Black bars and lines are plain means and fits, with 95% intervals; the tests"
+        " also adjust for the other terms."
+    )
+    return Section(f"The design of {results.title(name)}", caption)
 
 
 def wilcoxon(results: Results, name: str) -> Section:
@@ -22,8 +33,8 @@ def wilcoxon(results: Results, name: str) -> Section:
 def bands(results: Results, origin: str) -> Section:
     return Section(
         f"Frequency bands in {results.title(origin)}",
-        "Points are subjects and bars are means. Bands are thinned differently and so differ in n: compare conditions"
-        " within a band.",
+        "Points are subjects and bars are means, with 95% intervals. Bands are thinned differently and so"
+        " differ in n: compare conditions within a band.",
     )
 
 
@@ -50,6 +61,6 @@ def id_vs_k(results: Results) -> Section:
 def table1(results: Results) -> Section:
     return Section(
         "The paper's Table 1",
-        "The paper does not give its window length, its sampling of sound or its choice of time points, so those are"
-        " inferred; see the methods.",
+        "The paper does not give its window length, its sampling of sound or its choice of time points, so"
+        " those are inferred; see the methods.",
     )

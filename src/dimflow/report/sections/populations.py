@@ -1,9 +1,11 @@
 """Shuffled units, regions, time, readout and trained networks."""
 
+import numpy as np
 import pandas as pd
 
 from dimflow.paper.evidence import extent, p_value
 from dimflow.report.sections.section import Section, how_many
+from dimflow.stats.nuisances import NUISANCES
 from dimflow.stats.results import Results
 
 EFFECTS = {
@@ -64,6 +66,13 @@ def windows(results: Results) -> Section:
                 test = f"across {row.subjects} subjects (signed-rank p = {p_value(row.p)},"
                 test += f" where the least possible is {p_value(row.least_p)})"
             parts.append(f"{EFFECTS[row.test].format(row.effect)} {test}")
+        changes = tests[name].groupby("test")["rate_change"].mean() if name in tests else pd.Series()
+        parts += [
+            f"this is confounded by the firing rate, which changes by {np.expm1(change):+.0%} with"
+            f" {RELATED[str(test)]}"
+            for test, change in changes.items()
+            if abs(change) >= NUISANCES["rate"].least
+        ]
         found.append(f"{name}: {'; '.join(parts)}.")
     method = "Sliding windows had equal n."
     if tests:

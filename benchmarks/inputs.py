@@ -90,12 +90,12 @@ def cifar_turned() -> np.ndarray:
 @_kept
 def embeddings() -> np.ndarray:
     from dimflow.download.weights import fetch_model
-    from dimflow.embed.batches import embed_images
-    from dimflow.embed.models import ImageModel
+    from dimflow.embed.batches import embed_all
+    from dimflow.embed.images import ImageModel
     from dimflow.kernels.devices import torch_device
 
     folder, _ = fetch_model("microsoft/resnet-50", None, PREPARED.parent / "models")
-    return embed_images(ImageModel(folder, 64, torch_device("auto")), cifar_images()[:5000])
+    return embed_all(ImageModel(folder, 64, torch_device("auto")), cifar_images()[:5000])
 
 
 def noise(n: int, d: int) -> np.ndarray:

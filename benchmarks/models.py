@@ -10,8 +10,8 @@ from PIL import Image
 from timing import Rows, against, timed
 
 import dimflow
-from dimflow.embed.batches import embed_images
-from dimflow.embed.models import ImageModel
+from dimflow.embed.batches import embed_all
+from dimflow.embed.images import ImageModel
 from dimflow.kinds.images.bundled import sklearn_patches
 
 transformers.logging.disable_progress_bar()
@@ -37,7 +37,7 @@ def compare(name: str, folder: Path, device: torch.device, count: int, target: f
     images, usual = sklearn_patches()[0], usual_loop(folder, device)
     images = np.concatenate([images, images[:, ::-1], images[:, :, ::-1]])[-count:]
     model = ImageModel(folder, None, device, half=device.type == "cuda")
-    ours, found = timed(lambda: embed_images(model, images), 10, 3)
+    ours, found = timed(lambda: embed_all(model, images), 10, 3)
     theirs, expected = min(
         (timed(lambda batch=batch: usual(images, batch), 5, 2) for batch in (32, 128)), key=lambda run: run[0]
     )

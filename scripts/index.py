@@ -16,7 +16,7 @@ def main(job: Job, items: Path, searches: Path, plan: Path | None, output: Path)
         entry["record"]
         for entry in entries
         if "points_record" not in entry
-        or (planned and any(entry[key] != planned[key] for key in ("stride", "length")))
+        or (planned and entry["series"] and any(entry[key] != planned[key] for key in ("stride", "length")))
     ]
     if stale:
         raise SpoiltError(

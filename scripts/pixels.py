@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dimflow.io.job import Job, run
-from dimflow.kinds.images.pixels import stored_images
 from dimflow.kinds.images.read import raw_points
+from dimflow.kinds.stimuli import stored_stimuli
 
 
 class Settings(NamedTuple):
@@ -13,7 +13,7 @@ class Settings(NamedTuple):
 
 
 def main(job: Job, images: Path, record: Path, points: Path, output: Path, settings: Settings) -> None:
-    job.save_points(raw_points(*stored_images(images, record), settings.raw_size), points, output)
+    job.save_points(raw_points(*stored_stimuli(images, record), settings.raw_size), points, output)
 
 
 if __name__ == "__main__":

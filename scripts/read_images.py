@@ -1,27 +1,35 @@
-"""Store an item's chosen images: their pixels, or for a folder their paths."""
+"""Store an item's chosen stimuli: images, or for a folder their paths; texts; clips of sound; or rows."""
 
 from pathlib import Path
 
 from dimflow.io.job import Job, checksums, files_given, run
 from dimflow.io.settings import Preprocessing
 from dimflow.io.store import save_array
-from dimflow.kinds.images.files import ImageFiles
+from dimflow.io.tables.write import write_table
+from dimflow.kinds.stimuli import stored_form
 
 
 def main(
-    job: Job, files: list[Path], data: Path, images: Path, output: Path, settings: Preprocessing
+    job: Job,
+    files: list[Path],
+    data: Path,
+    images: Path,
+    listing: Path,
+    output: Path,
+    settings: Preprocessing,
 ) -> None:
     (reader, reading), given = settings.reader(), files_given(files, data)
     chosen, facts = reader.images(list(given.values()), reading)
-    save_array(images, None if isinstance(chosen, ImageFiles) else chosen)
-    in_files = {key: getattr(chosen, key, None) for key in ("paths", "pages", "span")}
-    job.record(
-        output,
-        {"row_facts": {}, "row_names": []}
-        | facts
-        | in_files
-        | {"rows": len(chosen), "checksums": checksums(given)},
+    array, entries = stored_form(chosen)
+    facts = {"row_facts": {}, "row_names": []} | facts
+    columns = facts["row_facts"] | {"name": facts["row_names"] or range(len(chosen))}
+    save_array(images, array)
+    write_table(
+        listing,
+        (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)),
+        list(columns),
     )
+    job.record(output, facts | entries | {"rows": len(chosen), "checksums": checksums(given)})
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from made_up import cloud
 
 import dimflow
 from dimflow.core.errors import DeviceWarning
-from dimflow.embed.batches import embed_images
-from dimflow.embed.models import ImageModel
+from dimflow.embed.batches import embed_all
+from dimflow.embed.images import ImageModel
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 POINTS = cloud(0, 1500, 8, 40)
@@ -73,7 +73,7 @@ def test_the_engine_shrinks_its_tiles_first(monkeypatch):
 @pytest.fixture
 def embedding(tiny_clip, rng):
     images = rng.integers(256, size=(40, 8, 8, 3), dtype=np.uint8)
-    return images, embed_images(ImageModel(tiny_clip, None, torch.device("cpu")), images)
+    return images, embed_all(ImageModel(tiny_clip, None, torch.device("cpu")), images)
 
 
 def test_a_model_shrinks_its_batches(tiny_clip, embedding):
@@ -83,7 +83,7 @@ def test_a_model_shrinks_its_batches(tiny_clip, embedding):
 
     model = ImageModel(tiny_clip, None, DEVICE)
     model.network.register_forward_hook(cramped)
-    np.testing.assert_allclose(embed_images(model, embedding[0]), embedding[1], atol=1e-4)
+    np.testing.assert_allclose(embed_all(model, embedding[0]), embedding[1], atol=1e-4)
     assert model.batch <= 5
 
 
@@ -95,7 +95,7 @@ def test_a_model_leaves_a_device_that_fails(tiny_clip, embedding, monkeypatch):
         torch.nn.Module, "to", lambda self, to: (no_kernel if to.type == "cuda" else real)(self, to)
     )
     with pytest.warns(DeviceWarning, match="model ran on the CPU, because cuda failed"):
-        np.testing.assert_allclose(embed_images(model, embedding[0]), embedding[1], atol=1e-4)
+        np.testing.assert_allclose(embed_all(model, embedding[0]), embedding[1], atol=1e-4)
 
 
 def test_a_model_leaves_a_device_that_is_wrong(tiny_clip, embedding):
@@ -106,12 +106,12 @@ def test_a_model_leaves_a_device_that_is_wrong(tiny_clip, embedding):
         lambda _module, _inputs, output: output.flip(1) if len(output) > 4 and not model.trusted else output
     )
     with pytest.warns(DeviceWarning, match="other results than the CPU"):
-        np.testing.assert_allclose(embed_images(model, embedding[0]), embedding[1], atol=1e-4)
+        np.testing.assert_allclose(embed_all(model, embedding[0]), embedding[1], atol=1e-4)
 
 
 def test_a_model_runs_without_tf32_or_the_callers_autocast(tiny_clip, embedding):
     model, seen, before = ImageModel(tiny_clip, None, DEVICE), set(), torch.backends.cudnn.conv.fp32_precision
     model.network.register_forward_hook(lambda *_: seen.add(torch.backends.cudnn.conv.fp32_precision))
     with torch.autocast(DEVICE.type, torch.bfloat16):
-        np.testing.assert_allclose(embed_images(model, embedding[0]), embedding[1], atol=1e-4)
+        np.testing.assert_allclose(embed_all(model, embedding[0]), embedding[1], atol=1e-4)
     assert (seen, torch.backends.cudnn.conv.fp32_precision) == ({"ieee"}, before)

@@ -12,8 +12,8 @@ from sklearn.datasets import load_digits, load_sample_image
 
 import dimflow
 from dimflow.embed.architectures import ARCHITECTURES
-from dimflow.embed.batches import embed_images
-from dimflow.embed.models import ImageModel
+from dimflow.embed.batches import embed_all
+from dimflow.embed.images import ImageModel
 from dimflow.kernels.devices import torch_device
 from dimflow.kinds.images.pixels import as_images
 
@@ -31,7 +31,7 @@ def assert_matches(folder, image_size, images, forward, **sizes):
     pictures = [Image.fromarray(image.squeeze()).convert("RGB") for image in images]
     with torch.no_grad():
         expected = forward(processor(pictures, return_tensors="pt")["pixel_values"]).flatten(1)
-    found = torch.tensor(embed_images(ImageModel(folder, image_size, DEVICE), images))
+    found = torch.tensor(embed_all(ImageModel(folder, image_size, DEVICE), images))
     assert torch.cosine_similarity(found, expected).min() > 0.9999
     assert (found - expected).norm() < 0.01 * (expected - expected.mean(0)).norm()
 
@@ -118,25 +118,25 @@ def test_floats_files_and_bytes_embed_alike(tiny_clip, tmp_path):
     images, model = photographs(50, 70), ImageModel(tiny_clip, None, DEVICE)
     for at, image in enumerate(images):
         Image.fromarray(image).save(tmp_path / f"{at}.png")
-    expected = embed_images(model, images)
+    expected = embed_all(model, images)
     for form in images / 255, images.transpose(0, 3, 1, 2).astype(np.float32):
-        np.testing.assert_array_equal(embed_images(model, as_images(form)), expected)
+        np.testing.assert_array_equal(embed_all(model, as_images(form)), expected)
     np.testing.assert_allclose(
-        embed_images(model, as_images(sorted(tmp_path.glob("*.png")))), expected, atol=2e-3
+        embed_all(model, as_images(sorted(tmp_path.glob("*.png")))), expected, atol=2e-3
     )
 
 
 def test_an_interrupted_embedding_resumes(tiny_clip, tmp_path, rng, monkeypatch):
     monkeypatch.setattr("dimflow.embed.batches.SHARD", 10)
     images, model = rng.integers(256, size=(40, 8, 8, 3), dtype=np.uint8), ImageModel(tiny_clip, None, DEVICE)
-    whole = embed_images(model, images, tmp_path)
+    whole = embed_all(model, images, tmp_path)
     (tmp_path / "30.npy").unlink()
     (tmp_path / "20.npy").write_bytes((tmp_path / "20.npy").read_bytes()[:200])
     seen = []
     model.network.register_forward_hook(
         lambda _module, _inputs, output: seen.append(len(output.image_embeds))
     )
-    np.testing.assert_array_equal(embed_images(model, images, tmp_path), whole)
+    np.testing.assert_array_equal(embed_all(model, images, tmp_path), whole)
     assert sum(seen) == 20
 
 
@@ -149,10 +149,13 @@ def test_layers(tiny_clip, rng):
     assert list(table["trained", "all"].index) == ["input", "0", "1", "2", "output"]
     model = ImageModel(tiny_clip, None, DEVICE)
     assert table["trained", "all", "output"] == pytest.approx(
-        dimflow.estimate(embed_images(model, images[..., None]), "mle", 10)["id"][0], rel=1e-3
+        dimflow.estimate(embed_all(model, images[..., None]), "mle", 10)["id"][0], rel=1e-3
     )
     assert table["trained", "all", "input"] == pytest.approx(
-        dimflow.estimate(model.pixels(images[..., None]).flatten(1), "mle", 10)["id"][0], rel=0.03
+        dimflow.estimate(model.prepare(images[..., None], DEVICE)["pixel_values"].flatten(1), "mle", 10)[
+            "id"
+        ][0],
+        rel=0.03,
     )
     assert table["untrained", "all", "output"] != table["trained", "all", "output"]
     assert set(table.index.get_level_values("class")) == {"all", "0", "1"}
@@ -160,10 +163,10 @@ def test_layers(tiny_clip, rng):
 
 def test_float16_is_kept_only_where_it_matches(tiny_clip):
     images, model = photographs(40, 40), ImageModel(tiny_clip, None, DEVICE, half=True)
-    embed_images(model, images)
+    embed_all(model, images)
     assert model.half
     model.network.visual_projection.weight.data *= 1e6
-    assert np.isfinite(embed_images(model, images)).all()
+    assert np.isfinite(embed_all(model, images)).all()
     assert not model.half
 
 
@@ -221,7 +224,7 @@ def test_layers_take_the_metric_and_queries(tiny_clip):
     output = dimflow.layer_dimensions(
         images, tiny_clip, k=10, untrained=False, interval=True, **options
     ).iloc[-1]
-    points = embed_images(ImageModel(tiny_clip, None, DEVICE), images[..., None])
+    points = embed_all(ImageModel(tiny_clip, None, DEVICE), images[..., None])
     expected = dimflow.estimate(points, "mle", 10, interval=True, **options).iloc[0]
     np.testing.assert_allclose(
         *(row[["id", "ci_low"]].astype(float) for row in (output, expected)), rtol=1e-3

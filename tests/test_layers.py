@@ -26,6 +26,7 @@ ORDER = [
         "analyses",
         "experiments",
         "api",
+        "adapters",
         "study",
         "stats",
         "paper",

@@ -1,13 +1,20 @@
 """The public names. __init__.py reads this list, and imports each when it is first used."""
 
+from .adapters.losses import differentiable_mle as differentiable_mle
+from .adapters.losses import differentiable_twonn as differentiable_twonn
+from .adapters.scikit import IntrinsicDimension as IntrinsicDimension
 from .analyses.classes import class_dimensions as class_dimensions
+from .analyses.compare import compare as compare
 from .analyses.correlation import correlation_dimension as correlation_dimension
 from .analyses.cvpca import cvpca as cvpca
 from .analyses.dimension.estimate import dimension as dimension
+from .analyses.embeddings import embeddings as embeddings
 from .analyses.factors import factor_dimension as factor_dimension
 from .analyses.hidalgo.fit import hidalgo as hidalgo
 from .analyses.interpolation import interpolation_probability as interpolation_probability
 from .analyses.layers import layer_dimensions as layer_dimensions
+from .analyses.local import local_table as local_table
+from .analyses.local import trial_dimensions as trial_dimensions
 from .analyses.nulls import null_estimates as null_estimates
 from .analyses.pca import pca_dimension as pca_dimension
 from .analyses.readout import readout_dimension as readout_dimension

@@ -37,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
         help=f"of: {', '.join(ESTIMATORS)}",
     )
     one.add_argument("--interval", action="store_true", help="add 95%% intervals")
+    one.add_argument(
+        "--local", action="store_true", help="one estimate for each sample (default: MLE, k = 20)"
+    )
     one.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     one.add_argument("--threads", type=int)
     one.add_argument("--kind", help="matrix, recordings, population, audio or images (default: by the file)")
@@ -61,6 +64,8 @@ def _parser() -> argparse.ArgumentParser:
     keys.add_argument("--key", nargs="+", help="which arrays, sheet or Parquet columns of the file")
     keys.add_argument("--labels", nargs="+", metavar="COLUMN", help="columns that are not features")
     keys.add_argument("--features", nargs="+", metavar="COLUMN", help="the only columns that are")
+    keys.add_argument("--pooling", help="of tokens or feature maps: mean, cls, last, flatten or tokens")
+    keys.add_argument("--mask", help="the array that is 0 where tokens are padding")
     keys.add_argument("--decimal", choices=[".", ","], help="the decimal mark, where it is ambiguous")
     keys.add_argument("--separator", help="one character, tab or space")
     keys.add_argument("--header", type=_header, metavar="LINE", help="the header's line, or false for none")
@@ -144,7 +149,7 @@ def _estimate(options: argparse.Namespace) -> None:
     from dimflow.api import estimate_rows
     from dimflow.study.single_file import sample_of_file
 
-    own = ("command", "file", "k", "estimator", "interval", "device", "threads", "kind")
+    own = ("command", "file", "k", "estimator", "interval", "local", "device", "threads", "kind")
     given = {
         key: None if value in ("none", ["none"]) and key in ("band", "resample") else value
         for key, value in vars(options).items()
@@ -156,6 +161,8 @@ def _estimate(options: argparse.Namespace) -> None:
     )
     for note in notes:
         print(f"{options.file}: {note}", file=sys.stderr)
+    if options.local:
+        return _local(sample, options)
     with located(str(options.file)):
         rows = estimate_rows(sample, options.estimator, options.k, options.interval)
     if sys.stdout.isatty():
@@ -166,6 +173,24 @@ def _estimate(options: argparse.Namespace) -> None:
         except InputError as error:
             print(f"No dimension: {error}", end="\n\n")
     _print(rows)
+
+
+def _local(sample: Any, options: argparse.Namespace) -> None:
+    from dimflow.analyses.local import local_table
+    from dimflow.io.tables.write import as_text
+
+    names, ks = ["mle"] if options.estimator is DEFAULT_ESTIMATORS else options.estimator, options.k or [20]
+    if options.interval or len(names) > 1 or len(ks) > 1:
+        raise InputError("--local takes one estimator and one k, and no --interval. Remove the rest.")
+    with located(str(options.file)):
+        table = local_table(sample, names[0], ks[0])
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    _print(
+        [
+            {str(key): as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()}
+            for row in rows
+        ]
+    )
 
 
 def _print(rows: list[dict[str, Any]]) -> None:

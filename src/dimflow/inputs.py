@@ -5,12 +5,13 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from dimflow.core.arrays import as_points, require_within_limit
+from dimflow.core.arrays import APART, as_points, require_within_limit
 from dimflow.core.errors import InputError, count, refuse_options
 from dimflow.core.points import Points, segments_of
 from dimflow.sampling.correction import corrected
@@ -27,6 +28,7 @@ class Sampling(TypedDict, total=False):
     queries: int | None
     metric: Literal["euclidean", "cosine", "precomputed"]
     screen: bool
+    apart: bool
     channels: dict[str, Any] | None
     seed: int
     threads: int | None
@@ -55,9 +57,10 @@ def unpack(data: Any, channels: dict[str, Any] | None = None, trials: bool = Fal
         return points_of_mne(data, channels)
     refuse_options("anything but an MNE object", channels=channels)
     if trials:
-        if np.ndim(data := _as_array(data)) != 3:
-            raise InputError(f"expected trials x time x units, but got shape {np.shape(data)}. Reshape it.")
-        pieces = [np.asanyarray(trial) for trial in data]
+        pieces = [np.asanyarray(_as_array(trial)) for trial in _as_array(data)]
+        if len(shapes := {piece.shape[1:] for piece in pieces}) != 1 or pieces[0].ndim != 2:
+            got = f"trials of the widths {sorted(shapes)}" if len(shapes) != 1 else f"shape {np.shape(data)}"
+            raise InputError(f"expected trials x time x units, but got {got}. Reshape it.")
         joined = (np.ma if any(map(np.ma.is_masked, pieces)) else np).concatenate(pieces)
         return Points(as_points(joined), {"segments": segments_of(map(len, pieces)), "trials": True})
     if _is(data, "pandas", "DataFrame"):
@@ -91,7 +94,8 @@ def as_sample(data: Any, trials: bool = False, reach: int = NEIGHBORS, **options
     for name in options.keys() - Sampling.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{name}'")
     points = unpack(data, options.get("channels"), trials)
-    sample = sample_of(points, options, reach, "segments" in points.facts, "rate" in points.facts)
+    series = "segments" in points.facts and not options.get("apart")
+    sample = sample_of(points, options, reach, series, "rate" in points.facts)
     warn([*points.facts.get("notes", ()), *sample.notes])
     return sample
 
@@ -122,5 +126,11 @@ def sample_of(
     stride = stride if stride is None else count("stride", stride)
     if temporal == "auto":
         sample, stride = corrected(sample, stride, screen)
+    if options.get("apart"):
+        if sample.order != "trials":
+            raise InputError(
+                "'apart' keeps the points of one trial or text apart, and there are none. Remove it."
+            )
+        sample = replace(sample, window=APART)
     screening = "none" if not screen else "warn" if recording and temporal == "none" else "drop"
     return screened(sample if stride is None else sample.thinned(stride), reach, screening)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snakemake.common.configfile import load_configfile
 
-from dimflow.analyses.catalog import ANALYSES, EXPERIMENTS
+from dimflow.analyses.catalog import ANALYSES, EXPERIMENTS, OWN_RULES
 from dimflow.core.bundle import PACKAGE, workflow_root
 from dimflow.core.errors import InputError
 from dimflow.core.garbage import collect_rarely
@@ -60,7 +60,7 @@ wildcard_constraints:
     item=r"[\w-]+",
     estimator=one_of(ESTIMATORS),
     k=r"[1-9]\d*|none",
-    analysis=one_of(name for name in ANALYSES if name != "layers"),
+    analysis=one_of(name for name in ANALYSES if name not in OWN_RULES),
     experiment=one_of(EXPERIMENTS),
 
 

@@ -1,9 +1,10 @@
 rule embed:
-    """An item's images through one model."""
+    """An item's stimuli through one model."""
     input:
         images=images_of_item("images"),
         record=images_of_item("record"),
         model=ancient(local_model),
+        own=ancient(files_of_own_model),
         fetched=ancient(fetched_model("embed")),
     output:
         record="<results>/points/{dataset}/{representation}/{item}/record.json",
@@ -37,9 +38,11 @@ rule layers:
         images=images_of_item("images"),
         record=images_of_item("record"),
         model=ancient(local_model),
+        own=ancient(files_of_own_model),
         fetched=ancient(fetched_model("layers")),
     output:
-        "<results>/analyses/layers/{dataset}/{representation}.json",
+        record="<results>/analyses/layers/{dataset}/{representation}.json",
+        activations="<results>/analyses/layers/{dataset}/{representation}.npz",
     log:
         "<logs>/layers/{dataset}/{representation}.log",
     conda:
@@ -56,6 +59,6 @@ rule layers:
         device=DEVICE,
     shell:
         "{params.script} --images {input.images:q} --record {input.record:q} --model {input.model:q}"
-        " --data {params.data:q} --cache {params.cache:q} --device {params.device} --output {output:q}"
-        " --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --data {params.data:q} --cache {params.cache:q} --device {params.device} --output {output.record:q}"
+        " --activations {output.activations:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
         " --place 'datasets.{wildcards.dataset} through models.{wildcards.representation}' --log {log:q}"

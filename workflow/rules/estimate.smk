@@ -56,6 +56,31 @@ rule analyze:
         " --log {log:q}"
 
 
+rule compare:
+    """A dataset's representations against one another, and against those of other datasets."""
+    input:
+        indices=indices_compared,
+    output:
+        "<results>/analyses/compare/{dataset}.json",
+    log:
+        "<logs>/compare/{dataset}.log",
+    group:
+        batch("analyze", "compare")
+    conda:
+        ENVIRONMENT
+    threads: threads_for("compare")
+    resources:
+        **demands("compare"),
+    params:
+        script=python("compare.py"),
+        settings=settings(STUDY.compare),
+        fingerprint=fingerprint(STUDY.compare),
+    shell:
+        "{params.script} --indices {input.indices:q} --threads {threads} --output {output:q}"
+        " --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --place 'datasets.{wildcards.dataset}: compare' --log {log:q}"
+
+
 rule experiment:
     """A simulation that needs no dataset."""
     output:

@@ -40,7 +40,14 @@ def images_of_item(name):
 
 def local_model(wildcards):
     source = STUDY.config.models[wildcards.representation].source
-    return [source] if STUDY.model_files(wildcards.representation) and not UNSPEAKABLE.search(source) else []
+    return [source] if Path(source, "config.json").is_file() and not UNSPEAKABLE.search(source) else []
+
+
+def files_of_own_model(wildcards):
+    own = STUDY.config.models[wildcards.representation].is_own
+    return [
+        file for file in STUDY.model_files(wildcards.representation) if own and not UNSPEAKABLE.search(file)
+    ]
 
 
 def fetched_model(user):
@@ -128,3 +135,10 @@ def searches_of_dataset(wildcards):
 
 def arrays_of_dataset(wildcards):
     return arrays_of_items(wildcards) if len(VIEWS[wildcards.dataset].items) <= MOST_LINKED else []
+
+
+def indices_compared(wildcards):
+    return [
+        rules.index.output[0].format(dataset=name, representation=model)
+        for name, model in STUDY.compared(wildcards.dataset)
+    ]

@@ -56,13 +56,14 @@ rule preprocess:
 
 
 rule read_images:
-    """The chosen images of a dataset."""
+    """The chosen images of a dataset, or whatever else it gives to a model."""
     input:
         files=ancient(files_of_item),
         listed=ancient(behind_the_list),
     output:
         record="<results>/images/{dataset}/record.json",
         images="<results>/images/{dataset}/images.npy",
+        listing="<results>/images/{dataset}/stimuli.tsv",
     log:
         "<logs>/read_images/{dataset}.log",
     priority: 2
@@ -80,7 +81,7 @@ rule read_images:
         data=DATA,
     shell:
         "{params.script} --files {input.files:q} --data {params.data:q} --images {output.images:q}"
-        " --output {output.record:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
+        " --listing {output.listing:q} --output {output.record:q} --settings {params.settings:q} --fingerprint {params.fingerprint}"
         " --place {params.place:q} --log {log:q}"
 
 
@@ -88,6 +89,7 @@ use rule read_images as read_images_of_item with:
     output:
         record="<results>/images/{dataset}/{item}/record.json",
         images="<results>/images/{dataset}/{item}/images.npy",
+        listing="<results>/images/{dataset}/{item}/stimuli.tsv",
     log:
         "<logs>/read_images/{dataset}/{item}.log",
 

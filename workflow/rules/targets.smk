@@ -21,10 +21,12 @@ def targets_of(dataset):
         if is_images or view.dataset.models:
             reading = rules.read_images if item == "all" else rules.read_images_of_item
             yield target("read_images", reading, dataset=dataset, item=item)
-        yield target("preprocess", rules.pixels if is_images else None, dataset=dataset, item=item)
+        if view.dataset.has_raw:
+            yield target("preprocess", rules.pixels if is_images else None, dataset=dataset, item=item)
         yield from (
             target("embed", dataset=dataset, representation=name, item=item)
-            for name in view.representations[1:]
+            for name in view.representations
+            if name != "raw"
         )
         yield from [target("timescale", dataset=dataset, item=item)] if view.planned else ()
     yield from [target("plan", dataset=dataset)] if view.planned else ()
@@ -35,8 +37,9 @@ def targets_of(dataset):
         for estimator in STUDY.config.estimators:
             for k in ks_for(estimator, STUDY.config.k_values):
                 yield target("estimate", **where, estimator=estimator, k=str(k or "none"))
-        yield from (target("analyze", **where, analysis=one) for one in view.analyses if one != "layers")
+        yield from (target("analyze", **where, analysis=one) for one in view.analyses if one not in OWN_RULES)
         yield from [target("layers", **where)] if "layers" in view.analyses and name != "raw" else ()
+    yield from [target("compare", dataset=dataset)] if "compare" in view.analyses else ()
 
 
 def stored(jobs):

@@ -100,8 +100,37 @@ class Classes(WithEstimator):
 
 class Layers(WithEstimator):
     function = "analyses.layers:layer_dimensions"
-    pooling: Annotated[Literal["flatten", "mean"] | None, AnyCase] = None
+    layers: Annotated[list[Annotated[str, BeforeValidator(str)]] | None, OneOrMore, Field(min_length=1)] = (
+        None
+    )
+    pooling: Annotated[Literal["flatten", "mean", "cls", "last", "tokens"] | None, AnyCase] = None
+    logits: bool | None = None
     untrained: bool | None = None
+    compare: bool | None = None
+    save: bool | None = None
+    gigabytes: Positive | None = None
+
+
+class Compare(Options):
+    function = "analyses.pairing:comparisons"
+    against: Annotated[list[str], OneOrMore] = []  # noqa: RUF012
+    by: str | None = None
+    labels: str | None = None
+    k: Count = 30
+
+
+class Axis(WithEstimator):
+    function = "analyses.axis:on_one_axis"
+    n: Count | None = None
+    units: Count | None = None
+
+
+class Local(WithEstimator):
+    function = "analyses.local:local_table"
+
+
+class PerText(WithEstimator):
+    function, kinds = "analyses.local:trial_dimensions", ("text", "audio", "matrix")
 
 
 class Hull(WithEstimator):
@@ -209,6 +238,10 @@ ANALYSES: dict[str, type[Options]] = {
     "hidalgo": Hidalgo,
     "classes": Classes,
     "layers": Layers,
+    "compare": Compare,
+    "axis": Axis,
+    "local": Local,
+    "per_text": PerText,
     "hull": Hull,
     "shuffle": Shuffle,
     "regions": Regions,
@@ -219,6 +252,8 @@ ANALYSES: dict[str, type[Options]] = {
     "factors": Factors,
     "cvpca": CvPca,
 }
+# These read more than one dataset's stored search.
+OWN_RULES = ("layers", "compare")
 EXPERIMENTS: dict[str, type[Options]] = {
     "interpolation": Interpolation,
     "threshold": Threshold,

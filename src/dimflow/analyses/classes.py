@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure
+from dimflow.analyses.shown import Figured
 from dimflow.core.errors import InputError
 from dimflow.inputs import Sampling, as_sample
 from dimflow.sampling.sample import Sample
@@ -44,4 +45,4 @@ def class_dimensions(
     rows = [
         {"class": name, "n": len(part.rows), "id": measure(part, wanted)[0]} for name, part in classes.items()
     ]
-    return pd.DataFrame(rows).assign(classes_too_small=present - len(classes))
+    return Figured.of(pd.DataFrame(rows).assign(classes_too_small=present - len(classes)), "classes")

@@ -4,10 +4,12 @@ from typing import Any, NamedTuple, Unpack
 
 import pandas as pd
 
+from dimflow.analyses.shown import shown
 from dimflow.estimators.correlation import scaling
 from dimflow.inputs import Sampling, as_sample
 
 
+@shown("correlation")
 class CorrelationDimension(NamedTuple):
     # `power_law` is False where no range of radii has a steady slope; `id` is then the steadiest slope.
     summary: pd.DataFrame

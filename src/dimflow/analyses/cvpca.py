@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from dimflow.analyses.shown import shown
 from dimflow.analyses.trials import by_trial
 from dimflow.core.errors import InputError
 from dimflow.inputs import Sampling, as_sample
@@ -12,6 +13,7 @@ from dimflow.inputs import Sampling, as_sample
 FEWEST_STIMULI = 8
 
 
+@shown("cvpca")
 class SignalSpectrum(NamedTuple):
     summary: pd.DataFrame
     curve: pd.DataFrame

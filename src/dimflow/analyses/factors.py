@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import FactorAnalysis
 
+from dimflow.analyses.shown import shown
 from dimflow.core.arrays import FloatArray
 from dimflow.core.errors import InputError
 from dimflow.core.parallel import serial_blas
@@ -18,6 +19,7 @@ FOLDS, MOST_UNITS = 4, 2000
 PATIENCE = 3
 
 
+@shown("factors")
 class Factors(NamedTuple):
     summary: pd.DataFrame
     curve: pd.DataFrame

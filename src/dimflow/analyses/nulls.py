@@ -10,6 +10,7 @@ from scipy import fft
 from scipy.special import stdtrit
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import Figured
 from dimflow.core.arrays import FloatArray
 from dimflow.core.errors import count
 from dimflow.inputs import Sampling, as_sample
@@ -79,4 +80,4 @@ def null_estimates(
         tables.append(
             table.assign(null_low=mean - reach, null_high=mean + reach, ratio=values / mean, verdict=verdicts)
         )
-    return pd.concat(tables, ignore_index=True)
+    return Figured.of(pd.concat(tables, ignore_index=True), "nulls")

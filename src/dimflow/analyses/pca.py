@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from dimflow.analyses.shown import shown
 from dimflow.core.errors import InputError
 from dimflow.estimators.projective import components_holding, participation, variance_shares
 from dimflow.inputs import Sampling, as_sample
@@ -14,6 +15,7 @@ CLEAR_GAP = 5
 NEGLIGIBLE = 1e-3
 
 
+@shown("pca")
 class ProjectiveDimension(NamedTuple):
     summary: pd.DataFrame
     curve: pd.DataFrame

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from dimflow.analyses.shown import shown
 from dimflow.analyses.trials import by_trial
 from dimflow.core.arrays import IntArray
 from dimflow.core.errors import InputError
@@ -17,6 +18,7 @@ SPLITS_LEARNT = 0.95
 RIDGE = 0.01
 
 
+@shown("readout")
 class Readout(NamedTuple):
     summary: pd.DataFrame
     curve: pd.DataFrame

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import Figured
 from dimflow.analyses.shuffle import is_noise_dominated, shuffled
 from dimflow.core.errors import InputError, count, located
 from dimflow.inputs import Sampling, as_sample
@@ -62,4 +63,4 @@ def region_dimensions(
                 "noise_dominated": is_noise_dominated(parts[0], k, np.mean(ids), null),
             }
         )
-    return pd.DataFrame(rows)
+    return Figured.of(pd.DataFrame(rows), "regions")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dimflow.analyses.intervals import STILL_RISING
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import shown
 from dimflow.core.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
 from dimflow.sampling.sample import Sample
@@ -17,6 +18,7 @@ from dimflow.sampling.sample import Sample
 SMALLEST = 125
 
 
+@shown("sample_size")
 class SampleSize(NamedTuple):
     summary: pd.DataFrame
     curve: pd.DataFrame

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import refuse_endless
+from dimflow.analyses.shown import shown
 from dimflow.core.errors import InputError, count
 from dimflow.estimators.gride import gride
 from dimflow.estimators.plateau import flattest_run
@@ -21,6 +22,7 @@ FEWEST_STEPS = 3
 LEAST_SCALE_RATIO = 1.3
 
 
+@shown("scale")
 class ScaleDependence(NamedTuple):
     # For each method: `plateau`, and if there is one its `id` and range of scales.
     summary: pd.DataFrame

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import Figured
 from dimflow.core.errors import InputError, count, listed, located
 from dimflow.inputs import Sampling, as_sample, warn
 from dimflow.kinds.recordings.channels import plain_name
@@ -59,4 +60,4 @@ def scalp_dimensions(
         rows.append(
             {"sensor": name, "x": x, "y": y, "id": value, "sensors": sensors, "unplaced": len(unplaced)}
         )
-    return pd.DataFrame(rows)
+    return Figured.of(pd.DataFrame(rows), "scalp")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import Figured
 from dimflow.core.arrays import FloatArray
 from dimflow.core.errors import InputError, count
 from dimflow.inputs import Sampling, as_sample
@@ -83,12 +84,15 @@ def shuffle_null(
         "shuffled": null.mean(),
         "shuffled_sd": null.std(ddof=1),
     }
-    return pd.DataFrame(
-        [
-            row
-            | {
-                "ratio": value / null.mean(),
-                "noise_dominated": is_noise_dominated(sample, k, value, null.mean()),
-            }
-        ]
+    return Figured.of(
+        pd.DataFrame(
+            [
+                row
+                | {
+                    "ratio": value / null.mean(),
+                    "noise_dominated": is_noise_dominated(sample, k, value, null.mean()),
+                }
+            ]
+        ),
+        "shuffle",
     )

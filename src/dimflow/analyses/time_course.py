@@ -9,6 +9,7 @@ import pandas as pd
 
 from dimflow.analyses.intervals import half_widths
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import Figured
 from dimflow.core.arrays import GAP, IntArray
 from dimflow.core.errors import InputError, located
 from dimflow.inputs import Sampling, as_sample
@@ -75,4 +76,7 @@ def time_course(
         found.append(
             {"time": time, "id": value, "ci_low": max(value - reach, 0), "ci_high": value + reach} | sizes
         )
-    return pd.DataFrame(found).assign(length=size / rate, unit="s" if sample.facts.get("rate") else "rows")
+    return Figured.of(
+        pd.DataFrame(found).assign(length=size / rate, unit="s" if sample.facts.get("rate") else "rows"),
+        "time_course",
+    )

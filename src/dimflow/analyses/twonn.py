@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from dimflow.analyses.shown import shown
 from dimflow.core.errors import InputError
 from dimflow.estimators import twonn as estimator
 from dimflow.inputs import Sampling, as_sample
@@ -14,6 +15,7 @@ FIT_POINTS = 300
 MIXED_BELOW = 0.01
 
 
+@shown("twonn")
 class TwoNN(NamedTuple):
     summary: pd.DataFrame
     # Points of the Pareto plot.

@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 
 from dimflow.analyses.covariates import surrogate_p
 from dimflow.analyses.measure import cells, measure, refuse_endless
+from dimflow.analyses.shown import shown
 from dimflow.core.errors import InputError, located
 from dimflow.inputs import Sampling, as_sample
 from dimflow.sampling.sample import Sample
@@ -19,6 +20,7 @@ PURE = 0.8
 TEST_COLUMNS = ["test", "effect", "p", "windows", "rate_change"]
 
 
+@shown("windows")
 class OverTime(NamedTuple):
     # 'task minus rest' has a difference of means for its effect, and 'score' Spearman's correlation.
     # `rate_change` is the log ratio of the firing rates in task and rest, or at high and low scores.

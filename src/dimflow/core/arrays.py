@@ -15,6 +15,8 @@ SLAB_VALUES = 2**20
 MOST_VALUES = 4_000_000_000
 # Trials and unbroken stretches start this far apart in time: beyond any Theiler window.
 GAP = 3 * 2**24
+# A Theiler window that bars a whole trial or text.
+APART = 10**7
 
 
 def runs(count: int, size: int) -> list[slice]:

@@ -1,11 +1,13 @@
 """What every kind of input becomes: a matrix of points, and what is known about it."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from dimflow.core.arrays import GAP, FloatArray, IntArray
+from dimflow.core.errors import InputError
 
 
 class Facts(TypedDict, total=False):
@@ -95,3 +97,22 @@ def steps_of(values: dict[str, Any], times: IntArray) -> dict[str, list[list[Any
     """Each row fact, kept only where it changes."""
     changes = {name: np.flatnonzero(np.append(True, own[1:] != own[:-1])) for name, own in values.items()}
     return {name: [times[at].tolist(), values[name][at].tolist()] for name, at in changes.items()}
+
+
+def identities(facts: Facts, by: str | None, count: int) -> np.ndarray:
+    """What each row stands for, as text: its value in a column, or else its place in the file that it came from.
+
+    Rows that are files are known by their names, without folder or ending, in place of a column that they lack.
+    """
+    known = {name.lower(): values for name, values in row_facts_of(facts).items()}
+    if not by:
+        return np.asarray(known.get("row", np.arange(count))).astype(str)
+    if by.lower() not in known and not facts.get("row_names"):
+        raise InputError(f"it has no column '{by}', but: {', '.join(known) or 'none'}. Correct 'by'.")
+    names = known[by.lower()] if by.lower() in known else facts["row_names"]
+    return np.array(
+        [
+            re.sub(r"(?i)^.*[/\\]|\.(0|png|jpe?g|tiff?|bmp|gif|webp|wav|flac|ogg|mp3)$", "", str(name))
+            for name in names
+        ]
+    )

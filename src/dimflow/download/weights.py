@@ -1,6 +1,7 @@
 """Fetch a model from the Hugging Face hub, once, so that later stages run offline."""
 
 import json
+import re
 from pathlib import Path
 
 from filelock import FileLock
@@ -8,7 +9,10 @@ from huggingface_hub import HfApi, snapshot_download
 
 from dimflow.core.errors import InputError
 
-CONFIGS = ["config.json", "preprocessor_config.json"]
+# What a model needs beside its weights. No code is fetched.
+CONFIGS = re.compile(
+    r"(preprocessor_|tokenizer_)?config\.json|(tokenizer|vocab|special_tokens_map|added_tokens)\.json|(vocab|merges)\.txt|[\w.]+\.model"
+)
 # In order of preference. A .bin is only ever loaded with weights_only.
 WEIGHTS = ("model", ".safetensors"), ("pytorch_model", ".bin")
 
@@ -35,9 +39,10 @@ def _download(source: str, revision: str, home: Path) -> tuple[str, list[str]]:
         info = HfApi().model_info(source, revision=revision)
         names = [file.rfilename for file in info.siblings or []]
         found = ([name for name in names if name.startswith(stem) and kind in name] for stem, kind in WEIGHTS)
-        files = CONFIGS + next(filter(None, found), [])
-        if info.sha is None or files == CONFIGS or not set(CONFIGS) <= set(names):
-            raise InputError(f"{source} is not an image model in the transformers format. Check 'source'.")
+        weights = next(filter(None, found), [])
+        if info.sha is None or not weights or "config.json" not in names:
+            raise InputError(f"{source} is not a model in the transformers or timm format. Check 'source'.")
+        files = [*filter(CONFIGS.fullmatch, names), *weights]
         snapshot_download(source, revision=info.sha, allow_patterns=files, local_dir=home / info.sha)
     except InputError:
         raise

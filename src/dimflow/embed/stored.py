@@ -5,11 +5,12 @@ from pathlib import Path
 from dimflow.core.points import Facts
 from dimflow.download.weights import fetch_model
 from dimflow.embed.settings import Embedding
-from dimflow.kinds.images.pixels import Images, shrink_to_grey, stored_images
+from dimflow.kinds.images.pixels import shrink_to_grey
+from dimflow.kinds.stimuli import Stimuli, stored_stimuli
 
 
-def images_for(settings: Embedding, array: Path, record: Path) -> tuple[Images, Facts]:
-    images, facts = stored_images(array, record)
+def stimuli_for(settings: Embedding, array: Path, record: Path) -> tuple[Stimuli, Facts]:
+    images, facts = stored_stimuli(array, record)
     return shrink_to_grey(images, settings.shrink_to) if settings.shrink_to else images, facts
 
 
@@ -17,6 +18,8 @@ def model_for(
     settings: Embedding, given: Path | None, data: Path
 ) -> tuple[Path, str | None, dict[str, Path]]:
     """The model's folder, and what it is known by: its commit if it came from the hub, and else its files."""
+    if settings.weights:
+        return Path(), None, {settings.weights: Path(settings.weights)}
     if ((folder := given or Path(settings.source)) / "config.json").is_file():
         return folder, None, {str(path): path for path in folder.iterdir()}
     # It has been fetched, so this only looks it up.

@@ -1,7 +1,8 @@
-"""Read named arrays from NumPy, MATLAB, HDF5 and safetensors files. Nothing is ever unpickled."""
+"""Read named arrays from NumPy, MATLAB, HDF5, AnnData, safetensors and torch files. No pickled object is ever built."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def readable(kind: str) -> Iterator[None]:
     except (InputError, MemoryError, PermissionError):
         raise
     except Exception as error:
-        if "pickle" in str(error).lower() or "Python objects" in str(error):
+        if "pickl" in repr(error).lower() or "Python objects" in str(error):
             raise InputError(
                 f"it is not a {kind} file of numbers: it holds Python objects, and pickles never are opened."
                 " Save a plain array."
@@ -99,6 +100,50 @@ def _safetensors(path: Path) -> Contents:
     return {name: (tuple(file.get_slice(name).get_shape()), lambda name=name: load(name)) for name in names}  # type: ignore[misc]
 
 
+def _torch(path: Path) -> Contents:
+    """A tensor, a list of them as rows, or a dict of those. `weights_only` builds no other objects."""
+    import torch
+
+    def entries(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                yield from entries(f"{name}/{key}".lstrip("/"), inner)
+        elif isinstance(value, torch.Tensor):
+            value = value.detach().to_dense()
+            yield name, (value.float() if value.dtype == torch.bfloat16 else value).numpy()
+        elif isinstance(value, list | tuple) and value and isinstance(value[0], torch.Tensor):
+            yield from entries(name, torch.stack(value) if value[0].ndim < 2 else torch.cat(value))
+        elif isinstance(value, list | tuple):
+            yield name, np.array(value)
+
+    found = entries("", torch.load(path, "cpu", weights_only=True))
+    return {name or path.stem: (array.shape, lambda array=array: array) for name, array in found}  # type: ignore[misc]
+
+
+def _anndata(path: Path) -> Contents:
+    """Its `X`, which may be sparse, and what lies under `obsm`, `layers` and `obs`."""
+    import h5py
+    from scipy import sparse
+
+    plain, contents = _hdf5(path), Contents()
+
+    def load(name: str, kind: str, shape: tuple[int, ...]) -> Any:
+        if kind == "categorical":
+            return np.append(plain[f"{name}/categories"][1]().astype(str), "")[plain[f"{name}/codes"][1]()]
+        parts = tuple(plain[f"{name}/{part}"][1]() for part in ("data", "indices", "indptr"))
+        return getattr(sparse, kind)(parts, shape).toarray()
+
+    file = h5py.File(path, "r")
+    groups = (f"{group}/{name}" for group in ("obsm", "layers", "obs") for name in file.get(group, ()))
+    for name in ["X"] * ("X" in file) + list(groups):
+        if (kind := file[name].attrs.get("encoding-type")) in ("csr_matrix", "csc_matrix", "categorical"):
+            shape = tuple(file[name].attrs["shape"]) if kind != "categorical" else plain[f"{name}/codes"][0]
+            contents[name] = shape, partial(load, name, kind, shape)
+        elif own := plain.get(name) or plain.get(f"{name}/values"):
+            contents[name] = own
+    return contents
+
+
 READERS = {
     ".npy": _npy,
     ".npz": _npz,
@@ -106,6 +151,9 @@ READERS = {
     ".h5": _hdf5,
     ".hdf5": _hdf5,
     ".safetensors": _safetensors,
+    ".pt": _torch,
+    ".pth": _torch,
+    ".h5ad": _anndata,
 }
 
 
@@ -123,7 +171,7 @@ def read_arrays(path: Path, keys: list[str], others: list[str] | None = None) ->
         )
         if not keys:
             wide = [name for name, (shape, _) in contents.items() if sum(side > 1 for side in shape) > 1]
-            keys = wide or list(contents)
+            keys = [name for name in wide if name.lstrip("/") not in (others or ())] or list(contents)
             if len(keys) != 1:
                 raise InputError(f"it holds {len(contents)} arrays: {listing}. Choose one with 'key'.")
         arrays = {}

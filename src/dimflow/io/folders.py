@@ -35,7 +35,7 @@ def _loops(folder: Path) -> bool:
     )
 
 
-def list_images(folder: Path, exclude: Sequence[str]) -> tuple[list[str], list[str]]:
+def list_images(folder: Path, exclude: Sequence[str] = ()) -> tuple[list[str], list[str]]:
     """Paths within the folder: of its images, and of its other files."""
     names = walk(folder)
     for pattern in exclude:

@@ -35,12 +35,14 @@ RECORDINGS = (
 )
 # MNE reads these too, but they more often hold something else.
 ALSO_RECORDINGS = (".mat", ".bin", ".txt", ".dat")
-ARRAY_FILES = (".npy", ".npz", ".mat", ".h5", ".hdf5", ".safetensors")
+ARRAY_FILES = (".npy", ".npz", ".mat", ".h5", ".hdf5", ".safetensors", ".pt", ".pth", ".h5ad")
 # Suite2p's files of cells x time, each with that of its neuropil.
 SUITE2P = {"F.npy": "Fneu.npy", "F_chan2.npy": "Fneu_chan2.npy", "spks.npy": ""}
 DELIMITED = (".csv", ".tsv", ".txt", ".dat", ".tab")
-TABLES = (*DELIMITED, ".xlsx", ".parquet")
-PICKLES = (".pkl", ".pickle", ".p", ".joblib", ".pt", ".pth")
+COLUMNAR = (".parquet", ".arrow", ".feather")
+TABLES = (*DELIMITED, ".xlsx", *COLUMNAR)
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+PICKLES = (".pkl", ".pickle", ".p", ".joblib")
 SOUNDS = (".wav", ".flac", ".ogg", ".mp3", ".aiff", ".aif", ".opus")
 ARCHIVES = (".tar.gz", ".tgz", ".tar")
 IMAGE_SETS = ("-ubyte", "-ubyte.gz", ".bin", *ARCHIVES)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dimflow.core.arrays import as_points
+from dimflow.core.arrays import as_points, slabs
 from dimflow.core.errors import InputError, located, refuse_options
 from dimflow.core.points import Facts
+from dimflow.core.pooling import pooled
 from dimflow.io import array_files
-from dimflow.io.formats import PICKLES, TABLES
+from dimflow.io.formats import COLUMNAR, PICKLES, TABLES
 from dimflow.io.tables.cells import suffix_of
 from dimflow.io.tables.columns import Table, as_facts, counts_rows, matching, split_columns, whole_number_note
 from dimflow.io.tables.read import DETECTED, Layout, open_table
@@ -22,6 +23,15 @@ def _everything(names: list[str]) -> list[int]:
     return list(range(len(names)))
 
 
+def _read_arrow(path: Path) -> pd.DataFrame:
+    """Feather is Arrow's file format, and Hugging Face's datasets use its stream format."""
+    from pyarrow import ipc
+
+    with path.open("rb") as file:
+        whole = file.read(6) == b"ARROW1"
+    return (ipc.open_file if whole else ipc.open_stream)(path).read_pandas()
+
+
 def read_frame(
     path: Path,
     key: Sequence[str] = (),
@@ -30,10 +40,11 @@ def read_frame(
     numeric: bool = True,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A table of any format, and notes on what was passed over. `numeric` says that its rows hold numbers."""
-    if suffix_of(path) == ".parquet":
-        refuse_options("a Parquet file", **layout._asdict())
-        with array_files.readable("Parquet"):
-            frame = pd.read_parquet(path)
+    if suffix_of(path) in COLUMNAR:
+        kind = "Parquet" if suffix_of(path) == ".parquet" else "Arrow"
+        refuse_options(f"a {kind} file", **layout._asdict())
+        with array_files.readable(kind):
+            frame = pd.read_parquet(path) if kind == "Parquet" else _read_arrow(path)
         if not len(frame):
             raise InputError("it has no rows. Check that this is the right file.")
         return frame, []
@@ -58,6 +69,8 @@ def read_matrix(
     labels: Sequence[str] = (),
     features: Sequence[str] = (),
     layout: Layout = DETECTED,
+    pooling: str | None = None,
+    mask: str | None = None,
 ) -> Table:
     """Several `key`s are joined side by side. In a file of arrays, `labels` name other arrays."""
 
@@ -72,11 +85,13 @@ def read_matrix(
     with located(str(path)):
         if path.suffix.lower() in array_files.READERS:
             refuse_options("a file of arrays", **layout._asdict())
-            return _from_arrays(
-                array_files.read_arrays(path, list(key), list(labels)), samples_axis, labels, features
-            )
+            arrays = array_files.read_arrays(path, list(key), [*labels, *filter(None, [mask])])
+            if pooling:
+                return _pooled(arrays, pooling, mask, labels, features)
+            return _from_arrays(arrays, samples_axis, labels, features)
         require_table(path, layout)
-        if suffix_of(path) == ".parquet":
+        refuse_options("a table", pooling=pooling)
+        if suffix_of(path) in COLUMNAR:
             key, features = (), [*key, *features]
         frame, notes = read_frame(path, key, layout, labels_among)
         table = split_columns(frame, labels, features)
@@ -102,10 +117,40 @@ def require_table(path: Path, layout: Layout) -> None:
         )
 
 
+def _pooled(
+    arrays: dict[str, np.ndarray],
+    pooling: str,
+    mask: str | None,
+    labels: Sequence[str],
+    features: Sequence[str],
+) -> Table:
+    used, lengths = arrays.pop(mask.lstrip("/")) if mask else None, None
+    for name in arrays.keys() - {label.lstrip("/") for label in labels}:
+        if (own := arrays[name]).ndim < 3:
+            raise InputError(f"'pooling' does not apply to {name}, which is a matrix already. Remove it.")
+        if pooling == "tokens":
+            lengths = [own.shape[1]] * len(own) if used is None else np.count_nonzero(used, axis=1).tolist()
+        parts = [
+            pooled(
+                own[at].astype(np.result_type(own, np.float32)), pooling, None if used is None else used[at]
+            )
+            for at in slabs(len(own), own[0].size)
+        ]
+        arrays[name] = np.concatenate(parts, dtype=np.result_type(own, np.float32))
+    if lengths:
+        arrays |= {label.lstrip("/"): np.repeat(arrays[label.lstrip("/")], lengths) for label in labels}
+    return _from_arrays(arrays, "rows", labels, features)._replace(lengths=lengths)
+
+
 def _from_arrays(
     arrays: dict[str, np.ndarray], samples_axis: str, labels: Sequence[str], features: Sequence[str]
 ) -> Table:
     facts = {name: as_facts(pd.Series(arrays.pop(name.lstrip("/")).ravel())) for name in labels}
+    for name in (name for name, array in arrays.items() if array.ndim > 2):
+        raise InputError(
+            f"expected a matrix of samples x features, but got shape {arrays[name].shape}. For tokens or"
+            " feature maps, set 'pooling'; else reshape it."
+        )
     parts = {
         name: as_points(array.T if samples_axis == "columns" else array) for name, array in arrays.items()
     }

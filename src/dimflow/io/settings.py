@@ -46,6 +46,8 @@ class Searching(NamedTuple):
     stride: int = 1
     theiler_window: int = 0
     columns: list[int] | None = None
+    # Where other datasets draw the same stimuli: the name that seeds the draw, and the column that identifies them.
+    drawn_as: list[str] | None = None
 
 
 class Estimating(NamedTuple):

@@ -42,6 +42,9 @@ class Dataset(Section):
     suffixes: ClassVar[tuple[str, ...]] = ()
     turn: ClassVar[int] = 0
     # Whether its reader draws the `samples`, and whether its `read.py` has `images` for a model.
+    # `stimuli` says what those are, if they are not pictures; and `has_raw` whether it has points without a model.
+    stimuli: ClassVar[str] = "images"
+    has_raw: ClassVar[bool] = True
     draws_its_samples: ClassVar[bool] = False
     has_images: ClassVar[bool] = False
     # Whether, without the correction for time, it follows the paper's protocol and keeps every point.
@@ -72,13 +75,20 @@ class Dataset(Section):
             remedy = suggestion(self.source, sources) if sources else "Give a 'path' instead."
             raise InputError(f"unknown source '{self.source}' for kind {self.kind}. {remedy}")
         if self.models and not self.has_images:
-            raise InputError(f"'models' take images, and {self.kind} has none to give. Remove it.")
+            raise InputError(
+                f"'models' take images, text, sound or a matrix, and not {self.kind}. Remove it."
+            )
         return self
 
     @classmethod
     def recognises(cls, path: Path, given: dict[str, Any]) -> bool:
         """Whether `dimflow estimate`, with the given keys, should take a file for this kind."""
         return path.name.lower().endswith(cls.suffixes)
+
+    @property
+    def embeds_its_rows(self) -> bool:
+        """Whether a model gives one point for each raw point."""
+        return self.stimuli in ("images", "rows")
 
     @property
     def simulated(self) -> bool:

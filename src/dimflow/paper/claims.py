@@ -7,6 +7,7 @@ import pandas as pd
 
 from dimflow.paper import evidence as wording
 from dimflow.paper.theorems import THEORY, Judgement
+from dimflow.paper.title import CLAIM, judge_title
 from dimflow.stats.model import TOO_FEW
 from dimflow.stats.results import Results
 
@@ -29,12 +30,19 @@ def verdict(holds: bool | None) -> str:
 def table(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         [
+            *_title_claim(results),
             *_image_claims(results),
             *_signal_claims(results),
             *_cohort_claims(results),
             *_theory_claims(results),
         ]
     )
+
+
+def _title_claim(results: Results) -> Iterator[Claim]:
+    if results.has("one_axis"):
+        holds, evidence = judge_title(results.table("one_axis"))
+        yield Claim("Title", CLAIM, "", "", verdict(holds), evidence)
 
 
 def _image_claims(results: Results) -> Iterator[Claim]:

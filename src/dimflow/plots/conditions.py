@@ -10,9 +10,7 @@ from dimflow.stats.results import Results
 
 def draw(results: Results, origin: str) -> Drawing:
     names = results.names(origin=origin, band="")[::-1]
-    shown = [
-        (name, model) for name in names for model in ["raw", *results.config["datasets"][origin]["models"]]
-    ]
+    shown = [(name, model) for name in names for model in results.datasets[name]["representations"]]
     conditions, truths = results.datasets[origin]["conditions"], results.datasets[origin]["true_dimensions"]
     rows = results.at_headline_k(results.by_subject()).query("dataset in @names")
     tests = results.at_headline_k(results.table("wilcoxon")).dropna(subset="p")

@@ -25,7 +25,7 @@ def draw(results: Results, name: str) -> Drawing:
     about, labels = results.datasets[name], labels_of(results, name)
     rows = (
         results.headline(results.estimates)
-        .query("dataset == @name and representation == 'raw'")
+        .query("dataset == @name and representation == @results.plainest(@name)")
         .set_index("item")
     )
     subjects, ids = rows["subject"][labels.index], rows["id"][labels.index]

@@ -21,18 +21,20 @@ CHARACTERS_PER_INCH = 14
 # From the config, by label.
 CHOSEN_COLOURS: dict[str, str] = {}
 
-sns.set_theme("paper", "ticks", palette=PALETTE)
-matplotlib.rcParams.update(
-    {
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "legend.frameon": False,
-        # Labels come from users, and a '$' in one is not mathematics.
-        "text.parse_math": False,
-        # Journals ask for text that stays editable.
-        "pdf.fonttype": 42,
-    }
-)
+
+def use_theme() -> None:
+    sns.set_theme("paper", "ticks", palette=PALETTE)
+    matplotlib.rcParams.update(
+        {
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            # Labels come from users, and a '$' in one is not mathematics.
+            "text.parse_math": False,
+            # Journals ask for text that stays editable.
+            "pdf.fonttype": 42,
+        }
+    )
 
 
 class Drawing(NamedTuple):

@@ -12,7 +12,7 @@ from dimflow.stats.results import Results
 
 def draw(results: Results, name: str) -> Drawing:
     rows = results.at_headline_k(results.table("wilcoxon")).query(
-        "dataset == @name and representation == 'raw'"
+        "dataset == @name and representation == @results.plainest(@name)"
     )
     conditions, estimators = results.datasets[name]["conditions"], list(rows["estimator"].unique())
     side = 0.55 * len(conditions) + 0.9

@@ -44,7 +44,7 @@ def _estimators(results: Results) -> str:
 
 
 def _treatment(results: Results, name: str, dataset: Dataset) -> Iterator[str]:
-    rows = results.estimates.query("dataset == @name and representation == 'raw'")
+    rows = results.estimates.query("dataset == @name and representation == @results.plainest(@name)")
     sizes = extent(rows["n"], 0), extent(rows["ambient_dim"], 0)
     yield from described(dataset, Done(results.ran(name, "preprocess"), rows["item"].nunique(), *sizes))
     yield from _models(
@@ -71,7 +71,8 @@ def _models(results: Results, name: str, which: str) -> Iterator[str]:
             f"at {model['image_size']} px" if model["image_size"] else "",
             "mixed float16" if model["float16"] else "float32",
         ]
-        yield f"The {which} images were embedded with {model['source']} ({', '.join(filter(None, details))})."
+        what = f"{which} images" if model["stimuli"] == "images" else model["stimuli"]
+        yield f"The {what} were embedded with {model['source']} ({', '.join(filter(None, details))})."
 
 
 def _in_time(results: Results, view: str, dataset: Dataset) -> Iterator[str]:

@@ -4,8 +4,11 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
+
 from dimflow.core.arrays import IntArray, rows_of_spans, spans_of_rows
-from dimflow.core.points import Facts
+from dimflow.core.points import Facts, identities
+from dimflow.core.seeds import generator
 from dimflow.io.searches import Search, load_neighborhoods, load_points
 from dimflow.io.settings import Searching, Timing
 from dimflow.io.store import read_record
@@ -59,7 +62,16 @@ def planned_sample(
         settings.stride, settings.length
     )
     sample = replace(sample, window=settings.theiler_window)
-    if settings.n not in (None, len(sample.rows)):
+    if settings.drawn_as and settings.n and settings.n < len(sample.rows):
+        names = identities(facts, settings.drawn_as[1], len(sample.points))
+        ranks = np.unique(names, return_inverse=True)[1] if settings.drawn_as[1] else np.arange(len(names))
+        order = (
+            generator(settings.seed[0], settings.drawn_as[0])
+            .permutation(ranks.max() + 1)
+            .argsort()[ranks[sample.rows]]
+        )
+        sample = sample.with_rows(sample.rows[order.argsort(kind="stable")[: settings.n]])
+    elif settings.n not in (None, len(sample.rows)):
         sample = sample.drawn(settings.n or 0, sample.random("samples"))
     sample = screened(replace(sample, queries=settings.queries), settings.k_max, settings.screening)
     return sample.with_search(settings.k_max)

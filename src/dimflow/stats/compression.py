@@ -8,7 +8,9 @@ KEYS = ["dataset", "estimator", "k"]
 
 
 def table(results: Results) -> pd.DataFrame:
-    groups = results.estimates.assign(n=results.drawn).groupby(
+    # Clips of sound are other points than its windows.
+    rows = results.estimates.assign(n=results.drawn)
+    groups = rows[~rows["dataset"].isin(results.names(kind="audio"))].groupby(
         [*KEYS, "representation"], sort=False, as_index=False
     )
     means = groups.agg(id=("id", "mean"), n=("n", "min"))

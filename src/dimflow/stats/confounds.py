@@ -36,7 +36,8 @@ def table(results: Results) -> pd.DataFrame:
 
 def _of_dataset(results: Results, dataset: str) -> Iterator[pd.DataFrame]:
     items = results.table("items")
-    items = items[items["dataset"] == results.datasets[dataset]["owner"]]
+    if not len(items := items[items["dataset"] == results.datasets[dataset]["owner"]]):
+        return
 
     def tests(name: str, logs: bool) -> pd.DataFrame:
         values = np.log(items[name].clip(1e-3 * items[name].max() or 1)) if logs else items[name]

@@ -21,7 +21,21 @@ LABELS: tuple[str, ...] = (
     "condition_a",
     "condition_b",
 )
-LABELS += ("class", "layer", "region", "file", "name", "term", "contrast", "note", "remedy", "sensor")
+LABELS += (
+    "class",
+    "layer",
+    "region",
+    "file",
+    "name",
+    "term",
+    "contrast",
+    "note",
+    "remedy",
+    "sensor",
+    "a",
+    "b",
+    "pooling",
+)
 # Stands in memory for the empty k of an estimator that has none, since pandas drops empty keys from groups.
 NO_K = 0
 MOST_DRAWN = 36
@@ -70,6 +84,10 @@ class Results:
     def names(self, **facts: Any) -> list[str]:
         """The datasets with the given kind, origin, band and so on."""
         return [name for name, about in self.datasets.items() if facts.items() <= about.items()]
+
+    def plainest(self, dataset: str) -> str:
+        """Its raw representation, or else its first model's."""
+        return self.datasets[dataset]["representations"][0]
 
     def protocol(self, dataset: str) -> str:
         return PROTOCOLS[self.datasets[dataset]["temporal"]]

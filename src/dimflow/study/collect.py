@@ -157,7 +157,7 @@ def provenance(study: Row, made: list[Made]) -> Row:
         f"{name}{'' if 'all' in own else ', ' + listed(own, 5)}: {note}"
         for (name, note), own in noted.items()
     ]
-    return {key: study[key] for key in ("config", "datasets", "tables", "figures")} | {
+    return {key: study[key] for key in ("config", "datasets", "series", "tables", "figures")} | {
         "versions": {library: ", ".join(sorted(numbers)) for library, numbers in versions.items()},
         "embeddings": list(embeddings.values()),
         "networks": networks,

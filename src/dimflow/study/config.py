@@ -1,5 +1,6 @@
 """A study's config, typed and checked. config/README.md documents every key."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,7 +9,7 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dimflow.analyses.catalog import ANALYSES, Analyses, Experiments, switches_of
-from dimflow.core.errors import InputError, located, suggestion
+from dimflow.core.errors import InputError, located, refuse_options, suggestion
 from dimflow.core.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
 from dimflow.download.catalog import SOURCES
 from dimflow.estimators.catalog import (
@@ -30,6 +31,51 @@ class Model(Section):
     revision: str | None = None
     image_size: Annotated[Count, Field(le=2048)] | None = None
     precision: Annotated[Literal["auto", "float32"], AnyCase] = "auto"
+    pooling: Annotated[Literal["last", "mean", "cls", "tokens"] | None, AnyCase] = None
+    max_tokens: Count | None = None
+    weights: UserPath | None = None
+    arguments: dict[str, Any] | None = None
+    revisions: Annotated[list[Annotated[str, BeforeValidator(str)]], OneOrMore] = []
+    checkpoints: Annotated[list[UserPath], OneOrMore] = []
+
+    @property
+    def is_own(self) -> bool:
+        """Whether `source` is an import path."""
+        return bool(re.fullmatch(r"(.+\.py|[\w.]+):[\w.]+", self.source))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _starts_at_a_checkpoint(cls, given: Any) -> Any:
+        folders = isinstance(given, dict) and "source" not in given and given.get("checkpoints")
+        return given | {"source": folders[0] if isinstance(folders, list) else folders} if folders else given
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.is_own and not (self.weights or self.checkpoints):
+            raise InputError("a model of your own needs its 'weights', or 'checkpoints'.")
+        if self.is_own:
+            refuse_options("a model of your own", revision=self.revision, revisions=self.revisions)
+        else:
+            refuse_options("a model from the hub or a folder", weights=self.weights, arguments=self.arguments)
+        if self.revisions:
+            refuse_options("a series of 'revisions'", revision=self.revision, checkpoints=self.checkpoints)
+        if self.checkpoints:
+            other = None if self.is_own or self.source in self.checkpoints else self.source
+            refuse_options("a series of 'checkpoints'", weights=self.weights, source=other)
+        return self
+
+    def steps(self) -> dict[str, "Model"]:
+        """The models of a series, each under the part of its name that differs."""
+        key = "revision" if self.revisions else "weights" if self.is_own else "source"
+        values = self.revisions or self.checkpoints
+        names = [Path(one).stem if key == "weights" else Path(one).name for one in values]
+        names = names if len(set(names)) == len(names) else [str(at) for at in range(1, len(names) + 1)]
+        return {
+            re.sub(r"[^\w.-]+", "_", name): self.model_copy(
+                update={key: one, "revisions": [], "checkpoints": []}
+            )
+            for name, one in zip(names, values, strict=True)
+        }
 
 
 class SourceOverride(Section):
@@ -123,6 +169,8 @@ class Config(Section):
     statistics: Statistics = Statistics()
     figures: Figures = Figures()
     paper: PaperRoles | None = None
+    # For each series of checkpoints: the name of each step's model.
+    _series: dict[str, dict[str, str]] = {}
 
     @model_validator(mode="after")
     def _grid_is_computable(self) -> Self:
@@ -167,6 +215,7 @@ class Config(Section):
                     raise InputError(
                         f"datasets.{name}: unknown model '{model}'. Define it under 'models'.{hint}"
                     )
+        self._expand_series()
         if roles := self.paper:
             if "mle" not in self.estimators:
                 raise InputError("paper: the paper's claims are about the MLE. Add mle to 'estimators'.")
@@ -184,6 +233,22 @@ class Config(Section):
                     )
         return self
 
+    @property
+    def series(self) -> dict[str, dict[str, str]]:
+        return self._series
+
+    def _expand_series(self) -> None:
+        for name, steps in [(name, steps) for name, model in self.models.items() if (steps := model.steps())]:
+            self._series[name] = {step: f"{name}_{step}" for step in steps}
+            for taken in self.models.keys() & self._series[name].values():
+                raise InputError(f"models.{taken} has the name of a step of models.{name}. Rename one.")
+            del self.models[name]
+            self.models |= {f"{name}_{step}": model for step, model in steps.items()}
+        for dataset in self.datasets.values():
+            dataset.models = [
+                one for name in dataset.models for one in self._series.get(name, {name: name}).values()
+            ]
+
 
 def parse_config(given: Mapping[str, Any]) -> Config:
     return validated(Config, dict(given))
@@ -194,8 +259,8 @@ def _require_as_typed(path: str | Path, node: yaml.Node) -> None:
         read = yaml.SafeLoader("").construct_object(node)
         if str(read) != node.value:
             raise InputError(
-                f"{path}, line {node.start_mark.line + 1}: YAML reads the name {node.value} as {read}. Put it in"
-                " quotes."
+                f"{path}, line {node.start_mark.line + 1}: YAML reads the name {node.value} as {read}. Put it"
+                " in quotes."
             )
 
 

@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dimflow.analyses.catalog import ANALYSES, EXPERIMENTS
+from dimflow.core.arrays import APART
 from dimflow.core.bundle import workflow_root
-from dimflow.core.errors import InputError
+from dimflow.core.errors import InputError, located, suggestion
 from dimflow.embed.settings import Embedding
 from dimflow.estimators.catalog import ESTIMATORS, NEED_ONLY_DISTANCES, ON_ALL_POINTS, checked_name
 from dimflow.io.settings import Analyzing, Estimating, Planning, Preprocessing, Searching, Timing
 from dimflow.kinds.catalog import reading_of
+from dimflow.kinds.items import require_file
 from dimflow.kinds.recordings.settings import Simulation
 from dimflow.study.checksums import SCRATCH, digest, write_whole
 from dimflow.study.config import parse_config
 from dimflow.study.fingerprints import code_hash, files_hash
+from dimflow.study.stimuli import leaders
 from dimflow.study.views import expand
 
 # An item with more files than this passes them in a list.
@@ -54,9 +57,14 @@ class Study:
     def __init__(self, given: Mapping[str, Any]) -> None:
         self.config = parse_config(given)
         self.views = expand(self.config)
+        self.leaders = leaders(self.views)
         self.files, self.items = cache(self._files), cache(self._items)
         for name in {name for view in self.views.values() for name in view.dataset.models}:
             source = self.config.models[name].source
+            if self.config.models[name].is_own:
+                with located(f"models.{name}"):
+                    list(map(require_file, self.model_files(name)))
+                continue
             if self.model_files(name) and self.config.models[name].revision:
                 raise InputError(f"models.{name}: 'revision' does not apply to a folder. Remove it.")
             if not self.model_files(name) and (
@@ -97,6 +105,10 @@ class Study:
         return list_file({"items": labels})
 
     def model_files(self, model: str) -> list[str]:
+        if (own := self.config.models[model]).is_own:
+            place = own.source.rpartition(":")[0]
+            code = place if place.endswith(".py") else place.replace(".", "/") + ".py"
+            return [str(own.weights), *[code] * (code == place or Path(code).is_file())]
         folder = Path(self.config.models[model].source)
         return (
             sorted(str(file) for file in folder.iterdir() if file.is_file())
@@ -130,7 +142,11 @@ class Study:
         kind, files = view.dataset.kind, view.items[item].files
         scores = [name for name in [view.analyses.get("windows", {}).get("score")] if name]
         reading = reading_of(
-            view.dataset, view.items[item], view.band, [self.config.seed, dataset, item], scores
+            view.dataset,
+            view.items[item],
+            view.band,
+            [self.config.seed, self.leaders.get(dataset, dataset), item],
+            scores,
         )
         if view.dataset.source == "simulated_eeg":
             content = self.simulate(view.origin, item).fingerprint
@@ -148,7 +164,8 @@ class Study:
     def _embedding(self, dataset: str, representation: str) -> Embedding:
         own = self.views[dataset].dataset.model_dump(include={"model_input", "raw_size"})
         shrink_to = own["raw_size"] if own.get("model_input") == "raw" else None
-        return Embedding(**self.config.models[representation].model_dump(), shrink_to=shrink_to)
+        model = self.config.models[representation].model_dump(include=set(Embedding._fields))
+        return Embedding(**model, stimuli=self.views[dataset].dataset.stimuli, shrink_to=shrink_to)
 
     def embed(self, dataset: str, representation: str, item: str) -> Work:
         return work(
@@ -159,10 +176,17 @@ class Study:
         view = self.views[dataset]
         if len(view.items) > 1:
             raise InputError(
-                f"datasets.{dataset}: 'layers' takes one set of images, not a cohort. Switch it off there."
+                f"datasets.{dataset}: 'layers' takes one set of stimuli, not a cohort or several classes of"
+                " sound. Switch it off there."
             )
         options = view.analyses["layers"] | view.dataset.model_dump(include={"metric", "queries", "screen"})
-        options |= {"seed": self.config.seed, "interval": "intervals" in view.analyses}
+        options |= {
+            "seed": self.config.seed,
+            "interval": "intervals" in view.analyses,
+            "axis": view.analyses.get("axis"),
+        }
+        pooling = options.get("pooling") or self.config.models[representation].pooling
+        options |= {"apart": getattr(view.dataset, "apart", False) and pooling == "tokens"}
         labels = {
             "dataset": dataset,
             "representation": representation,
@@ -209,6 +233,26 @@ class Study:
         settings = Searching(
             self.config.k_max, own.metric, bool(view.temporal), own.queries, seed, screening, n
         )
+        if dataset in self.leaders and n and not view.planned:
+            by = next(
+                filter(
+                    None,
+                    (
+                        one.analyses.get("compare", {}).get("by")
+                        for one in self.views.values()
+                        if self.leaders.get(one.name) == self.leaders[dataset]
+                    ),
+                ),
+                "",
+            )
+            settings = settings._replace(drawn_as=[self.leaders[dataset], by])
+        if representation != "raw" and not own.embeds_its_rows:
+            settings, plan = settings._replace(series=False), None
+        tokens = (self.config.models[representation] if representation != "raw" else own).model_dump().get(
+            "pooling"
+        ) == "tokens"
+        if tokens and getattr(own, "apart", False):
+            settings = settings._replace(theiler_window=APART)
         if plan:
             shared = {key: plan[key] for key in ("stride", "length", "n")}
             settings = settings._replace(**shared, **plan["items"][item])
@@ -244,10 +288,42 @@ class Study:
                 f"datasets.{dataset}: the analysis '{analysis}' is not on. Add it to 'analyses'."
             )
         options, labels = view.analyses[analysis], {"dataset": dataset, "representation": representation}
-        settings = Analyzing(
-            analysis, function, options, labels, analysis not in self.config.analyses | view.dataset.analyses
-        )
+        optional = analysis not in self.config.analyses | view.dataset.analyses
+        # It applies to the representations that keep their tokens.
+        optional |= analysis == "per_text" and len(view.representations) > 1
+        settings = Analyzing(analysis, function, options, labels, optional)
         return work("analyze", settings, None, function.partition(":")[0], *_estimator_modules(options))
+
+    def compared(self, dataset: str) -> list[tuple[str, str]]:
+        """Each dataset and representation that a dataset's `compare` reads, its own first."""
+        found = []
+        for entry in [dataset, *self.views[dataset].analyses["compare"]["against"]]:
+            name, _, model = entry.partition("/")
+            if name not in self.views or model not in ("", *self.views[name].representations):
+                known = [
+                    f"{view.name}{end}"
+                    for view in self.views.values()
+                    for end in ("", *map("/{}".format, view.representations))
+                ]
+                raise InputError(
+                    f"datasets.{dataset}: compare: there is no '{entry}'. {suggestion(entry, known)}"
+                )
+            if len(self.views[name].items) > 1:
+                raise InputError(
+                    f"datasets.{dataset}: compare: {name} has several items, whose rows do not pair. Give one."
+                )
+            found += [(name, one) for one in ([model] if model else self.views[name].representations)]
+        return list(dict.fromkeys(found))
+
+    def compare(self, dataset: str) -> Work:
+        options = {
+            key: value for key, value in self.views[dataset].analyses["compare"].items() if key != "against"
+        }
+        names = [name if model == "raw" else f"{name}/{model}" for name, model in self.compared(dataset)]
+        return work(
+            "compare",
+            options | {"dataset": dataset, "names": names, "own": len(self.views[dataset].representations)},
+        )
 
     def experiment(self, experiment: str) -> Work:
         function = EXPERIMENTS[experiment].function

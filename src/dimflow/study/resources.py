@@ -79,7 +79,7 @@ class Demands:
             total = sum(Path(file).stat().st_size for file in inside or files)
             if inside:
                 return total / 1e6, Size(len(inside), 512)
-        columns = 512 if own.has_images else 64
+        columns = 512 if own.has_images and own.stimuli in ("images", "texts") else 64
         stored = _stored_size(files[0]) if own.kind == "matrix" and files[0].endswith(".npy") else None
         return total / 1e6, stored or Size(total * own.values_per_byte / columns, columns)
 
@@ -115,6 +115,9 @@ class Demands:
             "embed": Cost(rows / 10, 1500 + 3 * held),
             "layers": Cost(rows / 2, 2500),
             "neighbors": Cost(search, 3 * held + lists),
+            "compare": Cost(
+                20 * search * len(self.study.views[dataset].representations) ** 2, 20 * held + lists
+            ),
             "estimate": Cost(estimator, held + lists / 3),
             "analyze": Cost(
                 SEARCHES.get(wildcards.get("analysis", ""), 2) * (search + tle / 10), 6 * held + lists

@@ -17,7 +17,7 @@ def sample_of_file(
     path: Path, kind: str | None, given: dict[str, Any], engine: Sampling, reach: int
 ) -> tuple[Sample, list[str]]:
     """The sample, and sentences on how the file was read. `given` are a dataset's keys."""
-    if not path.exists():
+    if not path.exists() and "*" not in str(path):
         raise InputError(f"{path} is missing. Correct the path.")
     with located(str(path)):
         in_turn = sorted(KINDS, key=lambda name: KINDS[name].turn)
@@ -51,6 +51,7 @@ def sample_of_file(
             "queries": dataset.queries,
             "metric": dataset.metric,
             "screen": dataset.screen,
+            "apart": getattr(dataset, "apart", False),
         }
         sample = sample_of(
             points, options, reach, bool(dataset.protocols) and not windows, dataset.follows_the_paper

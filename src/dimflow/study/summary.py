@@ -37,7 +37,10 @@ class Summary:
 
     def _tables(self) -> dict[str, str]:
         """Each with the module that computes it, in the order that they need one another."""
-        embedded, roles = [view for view in self.views if view.dataset.models], self.config.paper
+        embedded, roles = (
+            [view for view in self.views if view.dataset.models and view.dataset.embeds_its_rows],
+            self.config.paper,
+        )
         compared = [view for view in self.views if view.compares_conditions or view.design.values]
         applies = {
             "stats.conditions": True,
@@ -51,6 +54,13 @@ class Summary:
             "stats.artefacts": any(view.dataset.kind == "recordings" for view in self.views),
             "stats.compression": bool(embedded),
             "stats.spread": len(embedded) >= 3,
+            "stats.checkpoints": any(
+                model in view.representations
+                for steps in self.config.series.values()
+                for model in steps.values()
+                for view in self.views
+            ),
+            "stats.one_axis": "axis" in self.analyses,
             "stats.matched": "sample_size" in self.analyses,
             "stats.windows_cohort": any(
                 "windows" in view.analyses and len(view.items) > 1 for view in self.views
@@ -79,7 +89,12 @@ class Summary:
                 figures[f"bands_{view.origin}"] = ["bands", view.origin]
         with_k = ["id_vs_k"] * any(ESTIMATORS[name].least_k for name in self.config.estimators)
         return figures | {
-            name: [name] for name in [*with_k, *self.analyses, *{"networks"} & self.tables.keys()]
+            name: [name]
+            for name in [
+                *with_k,
+                *self.analyses,
+                *(name for name in ("networks", "checkpoints") if name in self.tables),
+            ]
         }
 
     @property
@@ -120,6 +135,7 @@ class Summary:
         return {
             "config": self.config.model_dump(mode="json", exclude=NOT_PORTABLE),
             "datasets": {view.name: _about(view) for view in self.views},
+            "series": self.config.series,
             "tables": [*self.tables, *self.joined],
             "figures": self.figures,
             "notes": self.notes,
@@ -134,7 +150,10 @@ class Summary:
 
 
 def _about(view: View) -> dict[str, Any]:
-    return {key: getattr(view, key) for key in ("origin", "owner", "temporal", "band", "conditions")} | {
+    return {
+        key: getattr(view, key)
+        for key in ("origin", "owner", "temporal", "band", "conditions", "representations")
+    } | {
         **{key: getattr(view.dataset, key) for key in ("kind", "simulated", "true_dimensions")},
         "cohort": view.is_cohort,
         "design": view.design._asdict(),

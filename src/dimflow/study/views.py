@@ -38,7 +38,7 @@ class View:
 
     @property
     def representations(self) -> list[str]:
-        return ["raw", *dict.fromkeys(self.dataset.models)]
+        return ["raw"] * self.dataset.has_raw + list(dict.fromkeys(self.dataset.models))
 
     @cached_property
     def is_cohort(self) -> bool:
@@ -47,7 +47,7 @@ class View:
     @property
     def planned(self) -> bool:
         """Whether its items must settle on a stride, an n and their channels before they are searched."""
-        return bool(self.temporal) or self.is_cohort
+        return self.dataset.has_raw and (bool(self.temporal) or self.is_cohort)
 
     @property
     def conditions(self) -> list[str]:
@@ -83,6 +83,7 @@ def expand(config: Config) -> dict[str, View]:
         with located(f"datasets.{name}"):
             remarks, published = Remarks(), _files_of_source(config, dataset.source)
             items = {item.name: item for item in find_items(dataset, published, remarks)}
+            _require_comparable(config, dataset, list(items.values()))
             design = design_of(dataset.design, list(items.values()), remarks)
             for view in _variants(
                 View(name, name, name, dataset, items, published, remarks, _analyses(config, dataset), design)
@@ -100,6 +101,24 @@ def expand(config: Config) -> dict[str, View]:
     if len({config.figures.labels.get(level, level) for level in levels}) < len(levels):
         raise InputError("figures: two conditions or groups would have the same label. Change one.")
     return views
+
+
+def _require_comparable(config: Config, dataset: Dataset, items: list[Item]) -> None:
+    """No plan evens out what a model makes of texts and clips."""
+    poolings = {config.models[name].pooling for name in dataset.models}
+    if (
+        dataset.stimuli in ("texts", "clips")
+        and getattr(dataset, "apart", False)
+        and "tokens" not in poolings
+    ):
+        raise InputError("'apart' needs a model whose 'pooling' is tokens. Set that, or remove it.")
+    if not dataset.models or dataset.embeds_its_rows or not any(item.subject for item in items):
+        return
+    fewest = min(len(item.files) for item in items) if dataset.stimuli == "clips" else dataset.samples
+    if "tokens" in poolings or not dataset.samples or dataset.samples > (fewest or 0):
+        raise InputError(
+            "a cohort's embeddings need equal n. Set 'samples' to what every subject has, and pool the tokens."
+        )
 
 
 def _files_of_source(config: Config, source: str | None) -> dict[str, RemoteFile]:

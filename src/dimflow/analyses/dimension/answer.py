@@ -54,6 +54,9 @@ def answer(sample: Sample, signal: Signal, coarse: Sample, steps: list[Step], no
     if gap and gap.size == kept - 1 > 7 and raw < 0.92 * gap.size:
         # That gap is only the radius of a shell.
         gap = None
+    if gap and noise and steps[clear].k < gap.k / 4 and steps[clear].id > 2 * gap.size + 0.5:
+        # Smaller neighbourhoods that clear the noise show more.
+        gap = None
     hidden = steps[-3].scale ** 2 < CLEARS * noise**2 and len(signal.scores) >= FEW_POINTS
     if hidden and kept > 1 and (gap is None or gap.strength < STRONG_GAP) and is_loop(coarse):
         note = (

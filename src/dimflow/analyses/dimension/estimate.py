@@ -1,13 +1,22 @@
 """`dimension`: the three steps in turn, and what the amount of data does to the range."""
 
 from dataclasses import dataclass, field, replace
+from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
 from dimflow.analyses.dimension.answer import FEW_POINTS, answer, from_growth
 from dimflow.analyses.dimension.noise import Signal, signal_of
-from dimflow.analyses.dimension.scales import FEWEST_NEIGHBORS, Step, both_scales, growth_dimension, steps_of
+from dimflow.analyses.dimension.scales import (
+    FEWEST_NEIGHBORS,
+    NEAR,
+    Step,
+    both_scales,
+    growth_dimension,
+    local_extent,
+    steps_of,
+)
 from dimflow.core.errors import InputError, counted
 from dimflow.inputs import Sampling, as_sample
 from dimflow.sampling.sample import Sample
@@ -15,6 +24,8 @@ from dimflow.sampling.sample import Sample
 if TYPE_CHECKING:
     import pandas as pd
 
+# Local estimates that spread this widely are not of one dimension.
+MIXED = 4
 # The large scales, and the spectrum, take at most so many points.
 MOST_POINTS, MOST_IF_WIDE, WIDE = 20_000, 2500, 1500
 
@@ -33,6 +44,22 @@ class Dimension:
 
     def __str__(self) -> str:
         return "\n".join([f"Dimension {self.id:.3g} (range {self.low:.3g} to {self.high:.3g})", *self.notes])
+
+    def _repr_html_(self) -> str:
+        first, *notes = map(escape, str(self).splitlines())
+        return f"<p><b>{first}</b></p><p>{' '.join(notes)}</p>"
+
+    def tables(self) -> "Tables":
+        import pandas as pd
+
+        row = vars(self) | {"notes": " ".join(self.notes)}
+        return Tables(pd.DataFrame([row]).drop(columns="steps"), pd.DataFrame(self.steps))
+
+    def plot(self) -> Any:
+        """The readings against scale, with the noise floor."""
+        from dimflow.analyses.shown import figure_of
+
+        return figure_of("dimension", dict(zip(["dimension", "dimension_curve"], self.tables(), strict=True)))
 
 
 def dimension(X: Any, *, trials: bool = False, **sampling: Unpack[Sampling]) -> Dimension:
@@ -66,6 +93,10 @@ def dimension(X: Any, *, trials: bool = False, **sampling: Unpack[Sampling]) -> 
     low, high, notes = found.low, found.high, [_noise_note(signal), *found.notes]
     if signal.noise == "correlated" and signal.floor * (signal.span - kept) > 0.01 * radius**2:
         high = max(high, 1.15 * growth_dimension(sample.neighbors(4), 2))
+    least, most = local_extent(fine)
+    if n >= 10 * NEAR and most > MIXED * least and not signal.floor:
+        low, high = min(low, least), max(high, most)
+        notes.append(f"Its parts read from {least:.1f} to {most:.1f}, so it may mix dimensions; see Hidalgo.")
     slack = min(60 / n, 0.4) if n < 1000 and (n < FEW_POINTS or found.id > np.log10(n)) else 0
     if slack or n <= signal.span:
         low, high = low / (1 + slack), high * (1 + slack + (n <= signal.span and not signal.floor) / 2)
@@ -104,9 +135,6 @@ class Tables(NamedTuple):
 
 
 def dimension_tables(sample: Sample) -> Tables:
-    import pandas as pd
-
-    found = dimension(sample)
+    summary, curve = dimension(sample).tables()
     # JSON has no infinity.
-    row = vars(found) | {"notes": " ".join(found.notes), "high": found.high if found.high < np.inf else "inf"}
-    return Tables(pd.DataFrame([row]).drop(columns="steps"), pd.DataFrame(found.steps))
+    return Tables(summary.astype({"high": object}).replace({"high": {np.inf: "inf"}}), curve)

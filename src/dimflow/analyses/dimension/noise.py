@@ -14,7 +14,7 @@ Noise = Literal["none", "equal", "unequal", "correlated"]
 # A floor has at least so many components. The signal stands clear of it if its weakest is so many times the next.
 FEWEST_NOISY, CLEAR, VERY_CLEAR = 3, 2, 4
 # Without such a step, the signal must hold this share of the variance, and its strongest be so many times the floor.
-LEAST_SHARE, STANDS_OUT = 0.2, 4
+LEAST_SHARE, STANDS_OUT = 0.2, 3
 MOST_CORRELATED, MOST_FOLLOWING = 0.12, 0.3
 PROBES = 100
 

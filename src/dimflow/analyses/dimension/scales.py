@@ -16,7 +16,7 @@ SPHERES = np.geomspace(0.2, 2000, 48)
 MOST_AXES, MOST_NEIGHBORS = 48, 160
 # The queries for the small scales, and for the large ones.
 QUERIES, CENTRES = 2500, 48
-FEWEST_NEIGHBORS = 8
+FEWEST_NEIGHBORS, NEAR = 8, 32
 
 
 class Step(NamedTuple):
@@ -70,14 +70,25 @@ def local_gaps(near: Neighborhoods, k: int) -> FloatArray:
 def both_scales(sample: Sample, scores: np.ndarray) -> tuple[Sample, Sample]:
     """Many queries for the few nearest neighbours, which scatter most, and few for a quarter of all points."""
     fine = in_coordinates(sample, scores, QUERIES)
-    return fine, replace(fine, queries=CENTRES).with_search(max(FEWEST_NEIGHBORS, fine.most_neighbors // 4))
+    return fine.with_search(NEAR), replace(fine, queries=CENTRES).with_search(
+        max(FEWEST_NEIGHBORS, fine.most_neighbors // 4)
+    )
 
 
 def steps_of(fine: Sample, coarse: Sample, radius: float) -> list[Step]:
-    near, far, steps = fine.neighbors(32), coarse.neighbors(coarse.most_neighbors // 4), []
+    near, far, steps = fine.neighbors(NEAR), coarse.neighbors(coarse.most_neighbors // 4), []
     for k in (
         1 << power for power in range(20) if 2 << power <= max(far.distances.shape[1], FEWEST_NEIGHBORS)
     ):
         own = near if 2 * k <= near.distances.shape[1] else far
         steps.append(Step(k, float(np.median(own.distances[:, k - 1]) / radius), growth_dimension(own, k)))
     return steps
+
+
+def local_extent(fine: Sample) -> tuple[float, float]:
+    """The 10th and 90th percentiles of the local MLE. For one dimension throughout, their ratio is about 1.6."""
+    distances = fine.neighbors(NEAR).distances[:, :NEAR]
+    low, high = 1 / np.percentile(
+        np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1).clip(1e-9), [90, 10]
+    )
+    return low, high

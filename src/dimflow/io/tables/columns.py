@@ -27,6 +27,8 @@ class Table(NamedTuple):
     row_facts: dict[str, list[Any]]
     # What was passed over or not taken as a feature, and why.
     notes: list[str]
+    # Of rows that are tokens: how many each text has.
+    lengths: list[int] | None = None
 
 
 def _is_whole(values: np.ndarray) -> bool:

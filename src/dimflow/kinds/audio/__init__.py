@@ -10,3 +10,4 @@ class Reading(NamedTuple):
     step: int
     samples: int | None = None
     seed: Sequence[Any] = (0,)
+    clip: float | None = None

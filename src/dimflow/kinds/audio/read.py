@@ -9,9 +9,10 @@ from scipy.signal import resample_poly
 from dimflow.core.arrays import FloatArray, IntArray, require_within_limit
 from dimflow.core.errors import InputError, listed
 from dimflow.core.points import Facts, Points
-from dimflow.core.seeds import generator
+from dimflow.core.seeds import generator, subset
 from dimflow.core.spans import spans_of, stalled
 from dimflow.kinds.audio import Reading
+from dimflow.kinds.stimuli import as_objects
 from dimflow.simulate.manifolds import zscore_rows
 
 SILENCE_SECONDS = 0.002
@@ -52,6 +53,40 @@ def _read(path: Path) -> tuple[FloatArray, int]:
     return sound, rate
 
 
+def clip_of(path: str, start: float, stop: float, rate: int) -> FloatArray:
+    """In mono, at `rate`."""
+    recorded = soundfile.info(path).samplerate
+    sound, _ = soundfile.read(
+        path, start=round(start * recorded), stop=round(stop * recorded), dtype="float32", always_2d=True
+    )
+    return resample_poly(sound.mean(axis=1), rate, recorded).astype(np.float32)
+
+
+def as_clips(files: list[Path], seconds: float | None = None) -> tuple[np.ndarray, list[str]]:
+    """Each file whole, or in pieces of so many seconds; and a note on what is left over."""
+    clips, left = [], 0.0
+    for path in files:
+        sound, rate = _read(path)
+        count, rest = divmod(lasts := len(sound) / rate, seconds or lasts)
+        clips += [
+            (str(path), at * (seconds or lasts), (at + 1) * (seconds or lasts)) for at in range(int(count))
+        ]
+        left += rest
+    if not clips:
+        raise InputError(f"no file lasts {seconds} s. Lower 'clip'.")
+    return as_objects(clips), [f"{left:.3g} s at the files' ends fill no clip, and were not embedded"] * (
+        left > 0.001
+    )
+
+
+def images(files: list[Path], reading: Reading) -> tuple[np.ndarray, Facts]:
+    """What a model is given: at most `samples` clips."""
+    clips, notes = as_clips(files, reading.clip)
+    clips = clips[subset(len(clips), reading.samples or len(clips), generator(*reading.seed))]
+    names = [path + f" at {start:g} s" * bool(reading.clip) for path, start, _ in clips]
+    return clips, {"row_names": names, "notes": notes}
+
+
 def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float]:
     """A clip in mono at `rate`, without its digital silence; and the seconds of that."""
     sound, recorded_rate = _read(path)
@@ -65,7 +100,7 @@ def sounding_stretches(path: Path, rate: int) -> tuple[list[FloatArray], float]:
 
 def read(files: list[Path], reading: Reading, threads: int | None = None) -> Points:
     """`samples` windows at random starts, or else as many as fit side by side."""
-    rate, window, step, samples, seed = reading
+    rate, window, step, samples, seed, _ = reading
     span = (window - 1) * step + 1
     clips = [sounding_stretches(path, rate) for path in files]
     stretches = [stretch for found, _ in clips for stretch in found if len(stretch) >= span]
@@ -102,8 +137,9 @@ def read(files: list[Path], reading: Reading, threads: int | None = None) -> Poi
         "window_span": span,
         "excluded_seconds": {
             "digital silence": sum(silence for _, silence in clips),
-            "shorter than a window": sum(len(one) for found, _ in clips for one in found if len(one) < span)
-            / rate,
+            "shorter than a window": (
+                sum(len(one) for found, _ in clips for one in found if len(one) < span) / rate
+            ),
         },
         "notes": [f"no window fits in the sound of {listed(unused)}"] * bool(unused),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 from dimflow.core.errors import InputError, refuse_options
 from dimflow.download.catalog import RemoteFile
 from dimflow.io.folders import IMAGE_SUFFIXES, list_images
-from dimflow.io.formats import ARRAY_FILES, SPLIT_FILES
+from dimflow.io.formats import ARRAY_FILES, COLUMNAR, SPLIT_FILES
 from dimflow.kinds.images import DEFAULT_SPLIT
 from dimflow.kinds.images.settings import Settings
 from dimflow.kinds.items import Item, Remarks, require_file
@@ -15,9 +15,9 @@ from dimflow.kinds.items import Item, Remarks, require_file
 def find(dataset: Settings, published: dict[str, RemoteFile], remarks: Remarks) -> list[Item]:
     split, where = dataset.split or DEFAULT_SPLIT, dataset.path or str(dataset.source)
     is_folder = bool(dataset.path) and Path(where).is_dir()
-    if is_folder or not where.lower().endswith(ARRAY_FILES):
+    if is_folder or not where.lower().endswith((*ARRAY_FILES, *COLUMNAR)):
         refuse_options(f"{where}, which is no file of arrays", key=dataset.key, labels=dataset.labels)
-    if not is_folder and where.lower().endswith((*ARRAY_FILES, *IMAGE_SUFFIXES)):
+    if not is_folder and where.lower().endswith((*ARRAY_FILES, *COLUMNAR, *IMAGE_SUFFIXES)):
         refuse_options(f"{where}, which has no splits", split=dataset.split)
     if not is_folder or any(_of_split(list(map(str, Path(where).iterdir())), other) for other in SPLIT_FILES):
         refuse_options(f"{where}, which is no folder of pictures", exclude=dataset.exclude)

@@ -11,22 +11,11 @@ from PIL import Image
 from dimflow.core.arrays import FloatArray, ImageArray, IntArray, require_within_limit, runs
 from dimflow.core.errors import InputError
 from dimflow.core.parallel import map_threaded
-from dimflow.core.points import Facts
 from dimflow.core.seeds import subset
-from dimflow.io.store import load_array, read_record
 from dimflow.kinds.images.depth import span_of, spread_of, to_bytes
 from dimflow.kinds.images.files import ImageFiles, open_images
 
 Images = ImageArray | ImageFiles
-
-
-def stored_images(array: Path, record: Path) -> tuple[Images, Facts]:
-    """Those of a folder are stored as their paths."""
-    about = read_record(record)
-    facts: Facts = {"row_facts": about["row_facts"], "row_names": about["row_names"]}
-    return ImageFiles(about["paths"], about["pages"], about["span"]) if about["paths"] else load_array(
-        array
-    ), facts
 
 
 def as_images(given: Any, notes: list[str] | None = None) -> Images:

@@ -10,6 +10,7 @@ from dimflow.core.points import Facts, Points
 from dimflow.core.seeds import generator
 from dimflow.io import array_files
 from dimflow.io.folders import IMAGE_SUFFIXES, list_images
+from dimflow.io.formats import COLUMNAR
 from dimflow.kinds.images import BUNDLED, DEFAULT_SPLIT, RAW_SIZE, Reading, bundled
 from dimflow.kinds.images.binaries import read_image_files
 from dimflow.kinds.images.files import ImageFiles, open_images
@@ -53,6 +54,11 @@ def _every_image(files: list[Path], reading: Reading, facts: Facts) -> tuple[Ima
         return found, classes if len(set(classes)) > 1 else None
     if path.name.lower().endswith(IMAGE_SUFFIXES):
         return as_images([path], facts["notes"]), None
+    if path.suffix.lower() in COLUMNAR:
+        from dimflow.kinds.images.columns import images_in_column
+
+        with located(str(path)):
+            return images_in_column(path, reading.key, reading.labels, facts["notes"])
     if path.suffix.lower() not in array_files.READERS:
         return read_image_files(files, reading.split or DEFAULT_SPLIT)
     key, labels = reading.key, reading.labels

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from dimflow.core.errors import InputError
 from dimflow.core.fields import AnyCase, Count, Labels
-from dimflow.io.folders import IMAGE_SUFFIXES
-from dimflow.io.formats import ARRAY_FILES, IMAGE_SETS
+from dimflow.io.folders import IMAGE_SUFFIXES, list_images
+from dimflow.io.formats import ARRAY_FILES, COLUMNAR, IMAGE_SETS
 from dimflow.kinds.images import BUNDLED, RAW_SIZE
 from dimflow.kinds.settings import Dataset
 
@@ -33,6 +33,12 @@ class Settings(Dataset):
 
     @classmethod
     def recognises(cls, path: Path, given: dict[str, Any]) -> bool:
+        if "pooling" in given or (
+            path.is_dir()
+            and any(file.suffix in (*ARRAY_FILES, *COLUMNAR) for file in path.iterdir())
+            and not list_images(path)[0]
+        ):
+            return False
         if path.is_dir() or not path.name.lower().endswith(ARRAY_FILES):
             return path.is_dir() or super().recognises(path, given)
         from dimflow.io.array_files import shapes_in
@@ -43,8 +49,8 @@ class Settings(Dataset):
             return False
         if len(stacked[0]) == 3 and stacked[0][1] != stacked[0][2]:
             raise InputError(
-                f"an array of shape {stacked[0]} could be images, or trials x time x units. Add --kind images or"
-                " --kind population."
+                f"an array of shape {stacked[0]} could be images, or trials x time x units. Add --kind images"
+                " or --kind population; or for tokens, --pooling."
             )
         return True
 

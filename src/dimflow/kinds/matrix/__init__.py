@@ -15,3 +15,5 @@ class Reading(NamedTuple):
     labels: Sequence[str] = ()
     features: Sequence[str] = ()
     delay: dict[str, Any] | None = None
+    pooling: str | None = None
+    mask: str | None = None

@@ -1,6 +1,6 @@
 """The words for each figure. A function here has the name of the module in dimflow.plots that draws it."""
 
-from dimflow.report.sections import controls, events, geometry, overview, populations, theory
+from dimflow.report.sections import controls, events, geometry, models, overview, populations, theory
 from dimflow.report.sections.section import Section
 from dimflow.stats.results import MOST_DRAWN, Results
 
@@ -10,7 +10,13 @@ TABLES = {"id_vs_k": "conditions", "embedding": "compression"}
 
 def sections_of(results: Results) -> dict[str, Section]:
     writers = (
-        vars(overview) | vars(controls) | vars(events) | vars(geometry) | vars(populations) | vars(theory)
+        vars(overview)
+        | vars(controls)
+        | vars(events)
+        | vars(geometry)
+        | vars(models)
+        | vars(populations)
+        | vars(theory)
     )
     sections = {}
     for name, (module, *arguments) in results.provenance["figures"].items():

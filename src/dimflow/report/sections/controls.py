@@ -1,4 +1,4 @@
-"""The dimension, intervals, nulls, sample size, classes and layers."""
+"""The dimension, intervals, nulls, sample size and classes."""
 
 from dimflow.report.sections.section import Section
 from dimflow.stats.results import Results
@@ -13,7 +13,6 @@ VERDICTS = {
     "same": "not told apart from",
     "higher": "higher-dimensional than",
 }
-POOLINGS = {"flatten": "flattened", "mean": "averaged over positions"}
 
 
 def dimension(results: Results) -> Section:
@@ -119,26 +118,3 @@ def classes(results: Results) -> Section:
             f" for class {means.idxmax()}." + f" {small} classes were too small." * bool(small)
         )
     return Section("Dimension by class", "Each class is drawn down to the same n.", found)
-
-
-def layers(results: Results) -> Section:
-    rows, found = results.table("layers"), []
-    for name, own in results.each("layers").items():
-        whole = own[own["class"] == "all"]
-        parts = (
-            f"{weights}, {line['id'].iloc[0]:.1f} at the input, a peak of {line['id'].max():.1f} at layer"
-            f" {line['layer'][line['id'].idxmax()]}, and {line['id'].iloc[-1]:.1f} at the output"
-            for weights, line in whole.groupby("weights")
-        )
-        found.append(f"{name} (n = {whole['n'].min():,}): {'; '.join(parts)}.")
-    caption = "Layer 0 is the patch embedding or stem." + " Bands are 95% intervals." * ("ci_low" in rows)
-    if (rows["class"] != "all").any():
-        caption += " Single classes have a smaller n than the whole set, which lowers their estimates."
-    steps = [step for name in rows["dataset"].unique() for step in results.ran(name, "layers")]
-    taken = " or ".join(sorted({POOLINGS[step["pooling"]] for step in steps}, reverse=True))
-    method = f"Each layer's activations came from one forward pass, and were {taken}."
-    if any(step["sketched"] for step in steps):
-        method += " Any of over 2,048 values were sketched to that many, by sums with random signs."
-    if "untrained" in set(rows["weights"]):
-        method += " The control was the same network with freshly initialised weights."
-    return Section("Dimension by layer", caption, found, method)

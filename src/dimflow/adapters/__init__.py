@@ -1,0 +1,1 @@
+"""dimflow in other libraries' terms."""

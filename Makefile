@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint install
 
 run: .venv/.core
-	$(BIN)/snakemake
+	$(BIN)/dimflow run
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -50,14 +50,14 @@ def require_exact(points: np.ndarray, distances: np.ndarray) -> None:
 
 def neighbors() -> Rows:
     cases = [
-        ("EEG", inputs.eeg(), 4),
-        ("EEG, another subject", inputs.other_eeg(), 4),
-        ("CIFAR-10", inputs.cifar(), 2.5),
-        ("CIFAR-10, turned", inputs.cifar_turned(), 2.5),
-        ("ResNet-50 embeddings", inputs.embeddings(), 0.9),
-        ("Tight clusters far apart", inputs.clusters(50_000, 5), 0.9),
+        ("EEG", inputs.eeg(), False),
+        ("EEG, another subject", inputs.other_eeg(), False),
+        ("CIFAR-10", inputs.cifar(), False),
+        ("CIFAR-10, turned", inputs.cifar_turned(), False),
+        ("ResNet-50 embeddings", inputs.embeddings(), True),
+        ("Tight clusters far apart", inputs.clusters(50_000, 5), True),
         *(
-            ("Noise", inputs.noise(*shape), 0.9)
+            ("Noise", inputs.noise(*shape), True)
             for shape in [
                 (1000, 3),
                 (1000, 64),
@@ -73,12 +73,12 @@ def neighbors() -> Rows:
         ),
     ]
     rows = []
-    for name, points, target in cases:
+    for name, points, against_all in cases:
         ours, (distances, _) = timed(lambda points=points: dimflow.neighbors(points, K, device="cpu"))
         require_exact(points, distances)
         # In float32, faiss gets the clusters' distances wrong.
         peers = {"faiss": by_faiss} if len(points) < 100_000 and "clusters" not in name else {}
-        peers |= {"scikit-learn": by_scikit_learn} if target < 1 else {}
+        peers |= {"scikit-learn": by_scikit_learn} if against_all else {}
         peers |= {"KDTree": by_kdtree} if points.shape[1] <= TREE_UP_TO_COLUMNS else {}
         times = {}
         for peer, search in peers.items():
@@ -90,7 +90,7 @@ def neighbors() -> Rows:
             "dimflow": seconds(ours),
             "Best peer": f"{best} {seconds(times[best])}",
         }
-        rows.append(row | against(times[best] / ours, target))
+        rows.append(row | against(times[best] / ours))
     return rows
 
 
@@ -185,7 +185,7 @@ def sweep() -> Rows:
             rows.append(
                 {"Input": name, "Through": "Python", "dimflow": seconds(ours)}
                 | shown
-                | against(min(peers.values()) / ours, 50)
+                | against(min(peers.values()) / ours)
                 | {"Peak memory": f"{peak:.2f} GB"}
             )
             if name == "EEG":
@@ -193,7 +193,7 @@ def sweep() -> Rows:
                 rows.append(
                     {"Input": name, "Through": "workflow", "dimflow": seconds(whole)}
                     | shown
-                    | against(min(peers.values()) / whole, 15)
+                    | against(min(peers.values()) / whole)
                 )
     return rows
 

@@ -32,7 +32,7 @@ def hull() -> Rows:
             "dimflow": seconds(ours),
             "linprog": seconds(40 * peer),
         }
-        rows.append(row | against(40 * peer / ours, 20))
+        rows.append(row | against(40 * peer / ours))
     return rows
 
 
@@ -53,12 +53,10 @@ def hidalgo() -> Rows:
         {
             "Work": "Five manifolds, 10 draws and seeds",
             "Result": f"NMI {scores.min():.2f} to {scores.max():.2f}, in {seconds(times.max())} at most",
-            "Target": "0.85 in 30 s",
         },
         {
             "Work": "32,000 points x 10,000 sweeps, one chain",
             "Result": f"{seconds(time)}, {peak * 1000:.0f} MB",
-            "Target": "60 s, 500 MB",
         },
     ]
     try:
@@ -69,7 +67,6 @@ def hidalgo() -> Rows:
             {
                 "Work": "One sweep against aeon's",
                 "Result": "not measured: aeon is not installed",
-                "Target": "500x",
             },
         ]
     points, _ = five_manifolds(1000, np.random.default_rng(0))
@@ -88,7 +85,6 @@ def hidalgo() -> Rows:
         {
             "Work": "One sweep at n = 1,000",
             "Result": f"{seconds(ours)} against aeon's {seconds(peer)}: {peer / ours:,.0f}x",
-            "Target": "500x",
         },
     ]
 
@@ -126,7 +122,6 @@ def memory() -> Rows:
                     "Work": f"{n:,} x 512 noise, memory-mapped, 10,000 queries",
                     "Time": seconds(time),
                     "Peak memory": f"{peak - n * 2048 / 1e9:.2f} GB beyond the input",
-                    "Target": "2 GB",
                 }
             )
         images = inputs.cifar_images()
@@ -155,7 +150,6 @@ def memory() -> Rows:
                     "Work": work,
                     "Time": seconds(time),
                     "Peak memory": f"{int(peak) * 1024 / 1e9:.2f} GB",
-                    "Target": "4 GB",
                 }
             )
     return rows

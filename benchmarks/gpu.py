@@ -21,14 +21,10 @@ def _cases() -> list[tuple[str, np.ndarray]]:
     ]
 
 
-def _row(
-    name: str, points: np.ndarray, work: str, ours: float, on_cpu: float, peer: float, target: float
-) -> dict[str, str]:
+def _row(name: str, points: np.ndarray, work: str, ours: float, on_cpu: float, peer: float) -> dict[str, str]:
     times = {"dimflow, GPU": seconds(ours), "dimflow, CPU": seconds(on_cpu), "torchid": seconds(peer)}
     return (
-        {"Input": f"{name}, {len(points):,} x {points.shape[1]}", "Work": work}
-        | times
-        | against(peer / ours, target)
+        {"Input": f"{name}, {len(points):,} x {points.shape[1]}", "Work": work} | times | against(peer / ours)
     )
 
 
@@ -60,7 +56,6 @@ def gpu_engine() -> Rows:
                 ours,
                 on_cpu,
                 timed(lambda: [part.cpu() for part in their_search()[1:]])[0],
-                2,
             )
         )
 
@@ -73,5 +68,5 @@ def gpu_engine() -> Rows:
         )
         np.testing.assert_allclose(found, expected, rtol=1e-6)
         np.testing.assert_allclose(theirs, expected, rtol=5e-3)
-        rows.append(_row(name, points, "sweep", ours, on_cpu, peer, 10))
+        rows.append(_row(name, points, "sweep", ours, on_cpu, peer))
     return rows

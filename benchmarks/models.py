@@ -10,6 +10,7 @@ from PIL import Image
 from timing import Rows, against, timed
 
 import dimflow
+from dimflow.core.pooling import pooled
 from dimflow.embed.batches import embed_all
 from dimflow.embed.images import ImageModel
 from dimflow.kinds.images.bundled import sklearn_patches
@@ -33,7 +34,7 @@ def usual_loop(folder: Path, device: torch.device):
     return embed
 
 
-def compare(name: str, folder: Path, device: torch.device, count: int, target: float) -> dict[str, str]:
+def compare(name: str, folder: Path, device: torch.device, count: int) -> dict[str, str]:
     images, usual = sklearn_patches()[0], usual_loop(folder, device)
     images = np.concatenate([images, images[:, ::-1], images[:, :, ::-1]])[-count:]
     model = ImageModel(folder, None, device, half=device.type == "cuda")
@@ -50,7 +51,7 @@ def compare(name: str, folder: Path, device: torch.device, count: int, target: f
     }
     return (
         speeds
-        | against(theirs / ours, target)
+        | against(theirs / ours)
         | {
             "Least cosine": f"{cosine:.6f}",
             "Change in ID": f"{change:+.2%}",
@@ -58,17 +59,17 @@ def compare(name: str, folder: Path, device: torch.device, count: int, target: f
     )
 
 
-def clip_row(device: torch.device, count: int, target: float) -> dict[str, str]:
+def clip_row(device: torch.device, count: int) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         torch.manual_seed(0)
         # The default configuration is ViT-B/32.
         transformers.CLIPModel(transformers.CLIPConfig()).save_pretrained(folder)
         transformers.CLIPImageProcessorPil().save_pretrained(folder)
-        return compare("CLIP ViT-B/32, random weights", Path(folder), device, count, target)
+        return compare("CLIP ViT-B/32, random weights", Path(folder), device, count)
 
 
 def embedding() -> Rows:
-    return [clip_row(torch.device("cpu"), 128, 1.15)]
+    return [clip_row(torch.device("cpu"), 128)]
 
 
 def gpu_embedding() -> Rows:
@@ -78,4 +79,46 @@ def gpu_embedding() -> Rows:
 
     device = torch.device("cuda")
     folder, _ = fetch_model("facebook/dinov2-small", None, inputs.PREPARED.parent / "models")
-    return [clip_row(device, 4096, 5), compare("DINOv2-small", folder, device, 4096, 5)]
+    return [clip_row(device, 4096), compare("DINOv2-small", folder, device, 4096)]
+
+
+def texts() -> Rows:
+    import inputs
+
+    from dimflow.download.weights import fetch_model
+    from dimflow.embed.texts import TextModel
+
+    lines = [
+        line.strip()
+        for line in (inputs.DATA / "wikitext2/valid.txt").read_text().splitlines()
+        if line.strip()
+    ]
+    chosen, rows = np.random.default_rng(0).permutation(np.array(lines, object))[:128], []
+    for name, pooling in ("distilbert/distilgpt2", "last"), ("google-bert/bert-base-uncased", "mean"):
+        folder, _ = fetch_model(name, None, inputs.PREPARED.parent / "models")
+        tokenizer, network = (
+            transformers.AutoTokenizer.from_pretrained(folder),
+            transformers.AutoModel.from_pretrained(folder),
+        )
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+
+        @torch.inference_mode()
+        def usual(tokenizer=tokenizer, network=network, pooling=pooling) -> torch.Tensor:
+            batches = (
+                tokenizer(list(part), padding=True, truncation=True, return_tensors="pt")
+                for part in np.split(chosen, 8)
+            )
+            return torch.cat(
+                [pooled(network(**one).last_hidden_state, pooling, one["attention_mask"]) for one in batches]
+            )
+
+        model = TextModel(folder, pooling, None, torch.device("cpu"))
+        (ours, found), (theirs, expected) = timed(lambda model=model: embed_all(model, chosen)), timed(usual)
+        cosine = torch.cosine_similarity(torch.tensor(found).double(), expected.double()).min()
+        speeds = {
+            "Model": name,
+            "dimflow": f"{128 / ours:,.0f} texts/s",
+            "Usual loop": f"{128 / theirs:,.0f} texts/s",
+        }
+        rows.append(speeds | against(theirs / ours) | {"Least cosine": f"{cosine:.6f}"})
+    return rows

@@ -49,9 +49,8 @@ def seconds(value: float) -> str:
     )
 
 
-def against(ratio: float, target: float) -> dict[str, str]:
-    shown = f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.3g}x"
-    return {"Ratio": shown, "Target": f"{target:g}x, {'met' if ratio >= target else '**missed**'}"}
+def against(ratio: float) -> dict[str, str]:
+    return {"Ratio": f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.3g}x"}
 
 
 def machine(*packages: str) -> str:

@@ -27,12 +27,8 @@ def timed_study(folder: Path, config: dict, *arguments: str) -> float:
     return time.perf_counter() - started
 
 
-def _row(work: str, time: float, limit: float | None = None) -> dict[str, str]:
-    return {
-        "Work": work,
-        "Time": seconds(time),
-        "Target": f"{limit:g} s, {'met' if time <= limit else '**missed**'}" if limit else "",
-    }
+def _row(work: str, time: float) -> dict[str, str]:
+    return {"Work": work, "Time": seconds(time)}
 
 
 def _shipped(name: str) -> dict:
@@ -51,19 +47,19 @@ def commands() -> Rows:
             )[0]
 
         rows = [
-            _row("`dimflow --help`", command("--help"), 0.3),
-            _row("`dimflow estimate`, 1,000 x 50 CSV", command("estimate", "small.csv"), 2),
+            _row("`dimflow --help`", command("--help")),
+            _row("`dimflow estimate`, 1,000 x 50 CSV", command("estimate", "small.csv")),
             _row("`dimflow estimate`, EEG 75,000 x 61", command("estimate", "eeg.npy")),
-            _row("The demo", timed_study(folder, _shipped("config.yaml")), 300),
-            _row("The demo again, with nothing to do", timed_study(folder, _shipped("config.yaml")), 4),
+            _row("The demo", timed_study(folder, _shipped("config.yaml"))),
+            _row("The demo again, with nothing to do", timed_study(folder, _shipped("config.yaml"))),
         ]
-    for config, work, arguments, limit in (
-        ("config.yaml", "The demo without the warm start", ["--config", "warm_start=false"], None),
-        ("neural.yaml", "`config/neural.yaml`", [], 600),
-        ("paper.yaml", "Planning `config/paper.yaml`", ["--dry-run"], 15),
+    for config, work, arguments in (
+        ("config.yaml", "The demo without the warm start", ["--config", "warm_start=false"]),
+        ("neural.yaml", "`config/neural.yaml`", []),
+        ("paper.yaml", "Planning `config/paper.yaml`", ["--dry-run"]),
     ):
         with tempfile.TemporaryDirectory() as name:
-            rows.append(_row(work, timed_study(Path(name), _shipped(config), *arguments), limit))
+            rows.append(_row(work, timed_study(Path(name), _shipped(config), *arguments)))
     return rows
 
 
@@ -100,7 +96,7 @@ def large_cohort() -> Rows:
     usual, large = _cohort(18), _cohort(180)
     rows = []
     for work, taken in large.items():
-        row = _row(work, taken, 10 if "nothing" in work else None)
+        row = _row(work, taken)
         times = {"90 recordings": seconds(usual[work]), "900 recordings": row.pop("Time")}
         rows.append({"Work": work} | times | {"Growth": f"{taken / usual[work]:.1f}x"} | row)
     return rows

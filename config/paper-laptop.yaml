@@ -8,7 +8,7 @@ models:
 
 datasets:
   # Figure 1.
-  qmnist: &images {kind: images, source: qmnist, split: test, samples: 4000, models: [clip]}
+  qmnist: &images {kind: images, source: qmnist, split: test, samples: 4000, models: [clip], analyses: [axis]}
   mnist: {<<: *images, source: mnist}
   fashion_mnist: {<<: *images, source: fashion_mnist}
   kmnist: {<<: *images, source: kmnist}
@@ -24,6 +24,7 @@ datasets:
     duration: 150
     samples: 1000
     temporal: both
+    analyses: [axis]
   eeg_sample:
     kind: recordings
     source: ds004148
@@ -32,6 +33,7 @@ datasets:
     tasks: [eyesclosed]
     samples: 1000
     temporal: both
+    analyses: [axis]
   sounds: &sounds {kind: audio, source: esc50, samples: 1000, temporal: both}
   sounds_every_220th: {<<: *sounds, step: 220}
   gaussian_noise: &synthetic {kind: synthetic, source: gaussian_noise, samples: 1000, ambient_dim: 200, draws: 10}

@@ -82,3 +82,22 @@ def test_init_never_overwrites_and_help_imports_nothing_heavy(tmp_path):
     ).stderr
     assert "argparse" in imported
     assert "numpy" not in imported
+
+
+def test_a_run_is_brief_and_a_failure_is_one_sentence(tmp_path, rng):
+    write_edf(tmp_path / "a.edf", microvolts(0))
+    (tmp_path / "config.yaml").write_text(
+        "{study: s, k_values: [10], datasets: {d: {kind: recordings, path: a.edf}}}"
+    )
+    assert "rule preprocess:" in (planned := run(tmp_path, "run", "--dry-run")).stdout + planned.stderr
+    lines = run(tmp_path, "run").stderr.splitlines()
+    assert lines[0] == "Reading ..."
+    assert "  The signal's dimension is 5 (range" in "\n".join(lines)
+    assert (lines[-1], len(lines) < 20) == ("The report is at results/s/report.html", True)
+    (tmp_path / "a.edf").write_text("no recording")
+    failed = run(tmp_path, "run")
+    assert (failed.returncode, len(failed.stderr.splitlines())) == (1, 2)
+    assert failed.stderr.splitlines()[-1].startswith(
+        "dimflow: datasets.d: a.edf: its header is not that of an EDF"
+    )
+    assert "Error in rule preprocess" in run(tmp_path, "run", "--verbose").stderr

@@ -4,6 +4,7 @@ from scipy.signal import lfilter
 
 import dimflow
 from dimflow.analyses.nulls import phase_randomised
+from dimflow.inputs import as_sample
 from dimflow.simulate.manifolds import generate
 
 
@@ -69,3 +70,12 @@ def test_classes_at_equal_n(rng):
 def test_endless_resampling_is_refused(rng):
     with pytest.raises(ValueError, match="over the limit"):
         dimflow.null_estimates(rng.normal(size=(2000, 5)), draws=10**8)
+
+
+@pytest.mark.parametrize("temporal", ["none", "auto"])
+def test_subsets_that_reuse_a_search_equal_new_searches(temporal, rng):
+    sample = as_sample(rng.normal(size=(3000, 4)).cumsum(axis=0) % 3, temporal=temporal)
+    for rows in sample.rows[::2], sample.rows[:900], sample.rows[rng.random(len(sample.rows)) < 0.3]:
+        fresh, reused = (one.with_rows(rows).neighbors(10) for one in (sample, sample.for_subsets(40)))
+        np.testing.assert_array_equal(reused.indices, fresh.indices)
+        np.testing.assert_allclose(reused.distances, fresh.distances, rtol=1e-12)

@@ -168,7 +168,7 @@ def test_it_leads_the_report_and_the_terminal(study, rng):
     assert study.table("stats/cvpca")["stimuli"][0] > 290
     assert study.table("stats/factors")["factors"][0] >= 3
     page = html.unescape((study.results / "report.html").read_text())
-    assert page.index("Dimension of the signal: 3, range") < page.index("By MLE")
+    assert page.index("The signal's dimension is 3 (range") < page.index("MLE, k = 3, reads")
     assert "tiny: no dimension: 7 distinct points are too few" in page
 
     command = [Path(sys.executable).with_name("dimflow"), "estimate", file, "-k", "10"]

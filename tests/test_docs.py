@@ -44,7 +44,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
             config.parse_config(yaml.safe_load(code))
             if file:
                 Path(file).write_text(code)
-    assert (tmp_path / "results/first/report.html").exists() == (page.name == "tutorial.md")
+    assert any(tmp_path.glob("results/*/report.html")) == page.name.startswith("tutorial")
     for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / link).exists(), link
 

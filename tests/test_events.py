@@ -143,7 +143,8 @@ def test_delays_recover_the_lorenz_attractor_from_one_channel(study):
         "path": "x.csv",
         "delay": {"dimensions": 5, "lag": None},
     }
-    [value] = study.cells()["x"]["id"]
+    study.estimate()
+    [value] = study.table()["id"]
     assert value == pytest.approx(dimflow.estimate(points, "twonn", 20, temporal="auto")["id"][0])
     assert value == pytest.approx(2.06, abs=0.1)
 

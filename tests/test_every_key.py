@@ -300,10 +300,10 @@ def test_the_methods_say_what_ran_and_no_more(messy):
         "A random subset of 1500 samples of each series",
         "cleared of each second above 4000 fT (mag)",
         "Screening left out 1 isolated point.",
-        "averaged over positions. Any of over 2,048 values were sketched",
+        "one forward pass, and were averaged over positions.",
         "Gaussian of SD 1 bins",
     ):
         assert said in methods
-    for untrue in "freshly initialised", "essions", "stride of 1", "ICC", "1 recordings":
+    for untrue in "freshly initialised", "essions", "stride of 1", "ICC", "1 recordings", "sketched":
         assert untrue not in methods
     assert "resampled" not in methods.partition("In meg,")[2].partition(" In ")[0]

@@ -55,6 +55,14 @@ def publish_digits(study, server, rng):
     study.config["datasets"]["digits"] = {"kind": "images", "source": "mnist"}
 
 
+def _changed(log):
+    """Snakemake removes a log before it runs its job again."""
+    try:
+        return log.stat().st_mtime
+    except FileNotFoundError:
+        return 0
+
+
 def test_sigkill_in_each_stage(tmp_path, server, rng, tiny_clip):
     study = cohort_study(tmp_path)
     publish_digits(study, server, rng)
@@ -73,7 +81,7 @@ def test_sigkill_in_each_stage(tmp_path, server, rng, tiny_clip):
         while run.poll() is None and not [
             log
             for log in [*logs.glob(f"{stage}/**/*.log"), *logs.glob(f"{stage}.log")]
-            if log.stat().st_mtime >= started
+            if _changed(log) >= started
         ]:
             time.sleep(0.002)
         assert run.poll() is None, f"{stage} never started"

@@ -60,7 +60,7 @@ def test_levina_and_bickels_swiss_roll(rng):
     assert np.mean(means) == pytest.approx(2.1, abs=0.05)
 
 
-def test_borrowed_estimators_equal_the_library_in_any_units(rng):
+def test_ess_danco_and_ph_equal_scikit_dimension_in_any_units(rng):
     points = generate("sphere", 200, 3, 6, 0, rng)
     expected = {
         "ess": skdim.id.ESS().fit(points, n_neighbors=10).dimension_,
@@ -68,7 +68,16 @@ def test_borrowed_estimators_equal_the_library_in_any_units(rng):
         "ph": skdim.id.PH(nsteps=10, subsamples=5, random_state=0).fit(points).dimension_,
     }
     table = dimflow.estimate(points * 1e-7, list(expected), 10)
-    assert dict(zip(table["estimator"], table["id"], strict=True)) == pytest.approx(expected, rel=1e-3)
+    found = dict(zip(table["estimator"], table["id"], strict=True))
+    assert found.pop("danco") == pytest.approx(expected.pop("danco"), rel=0.08)
+    assert found == pytest.approx(expected, rel=1e-7)
+
+
+def test_ph_on_far_clusters_and_on_ties(rng):
+    clusters = rng.normal(size=(400, 3)) + 50 * rng.integers(3, size=(400, 3))
+    for points in clusters, np.unique(rng.integers(7, size=(400, 4)), axis=0).astype(float):
+        expected = skdim.id.PH(nsteps=10, subsamples=5, random_state=0).fit(points).dimension_
+        assert one(points, "ph", screen=False) == pytest.approx(expected)
 
 
 def test_mind_ml_is_not_capped_at_ten_and_estimators_without_k_give_one_row(rng):

@@ -64,6 +64,7 @@ def series(name, length, stride=1, channels="abcd", unusable="", intracranial=Fa
         "unusable_channels": list(unusable),
         "intracranial": intracranial,
         "anonymous_channels": False,
+        "trials": False,
     }
 
 

@@ -22,6 +22,7 @@ from dimflow.sampling.sample import Sample
 from dimflow.sampling.screening.notes import counts
 from dimflow.search.distinct import first_occurrences
 from dimflow.search.exact import nearest
+from dimflow.search.within import reach_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +43,12 @@ def neighbors(
         unit_rows(points) if metric == "cosine" else points, count("k", k), threads=threads, device=device
     )
     return distances, indices.astype(np.int64, copy=False)
+
+
+def reach_of(estimators: Iterable[str], ks: Iterable[int] | None, interval: bool) -> int:
+    """How many neighbours one search must find. An interval's halves take theirs from it."""
+    largest = max(size or 2 for _, size in cells(estimators, ks or DEFAULT_K))
+    return reach_for(largest, 0.5) if interval else largest
 
 
 def estimate_rows(
@@ -88,7 +95,7 @@ def estimate(
     import pandas as pd
 
     names, ks = several("estimators", estimators), None if k is None else several("k", k)
-    sample = as_sample(X, trials, max(size or 2 for _, size in cells(names, ks or DEFAULT_K)), **sampling)
+    sample = as_sample(X, trials, reach_of(names, ks, interval), **sampling)
     table = pd.DataFrame(estimate_rows(sample, names, ks, interval))
     table = table.astype({"k": "Int64"}) if table["k"].isna().any() else table
     if len(sample.gone):

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,13 @@ from typing import Any
 from dimflow.core.bundle import workflow_root
 from dimflow.core.errors import InputError, located
 from dimflow.core.garbage import collect_rarely
-from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, DEFAULT_K, ESTIMATORS
+from dimflow.estimators.catalog import DEFAULT_ESTIMATORS, ESTIMATORS
 
 CONFIG = Path("config.yaml")
+# These ask for what only Snakemake's full output shows.
+SNAKEMAKES_OWN_OUTPUT = re.compile(
+    r"-[a-zA-Z]*[np][a-zA-Z]*\d*|-q|--(verbose|dry-?run|print|quiet|logger|debug|list|lint|report|delete|clean|touch|\w*-?summary).*"
+)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -20,7 +25,11 @@ def _parser() -> argparse.ArgumentParser:
     init = commands.add_parser("init", help="write a commented config to start from")
     init.add_argument("path", nargs="?", type=Path, default=CONFIG, help="default: config.yaml")
     commands.add_parser(
-        "run", help="run the workflow on config.yaml, or else the demo; takes Snakemake's arguments"
+        "run",
+        help=(
+            "run the workflow on config.yaml, or else the demo; takes Snakemake's arguments, and --verbose for"
+            " all of its output"
+        ),
     )
     one = commands.add_parser("estimate", help="estimate one file, with no config")
     one.add_argument(
@@ -125,6 +134,19 @@ def _init(path: Path) -> None:
     )
 
 
+def _brief_logger() -> list[str]:
+    from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+
+    from dimflow.launch import progress
+
+    LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_dimflow", progress)
+    # The jobs then write to their logs alone.
+    os.environ["DIMFLOW_QUIET"] = "1"
+    if not sys.stderr.isatty():
+        os.environ["TQDM_DISABLE"] = "1"
+    return ["--logger", "dimflow"]
+
+
 def _run(arguments: list[str]) -> None:
     root = workflow_root()
     # `--profile slurm` and `--profile profiles/slurm` mean the bundled one, unless there is such a folder here.
@@ -140,13 +162,14 @@ def _run(arguments: list[str]) -> None:
     _have_a_cache_folder()
     from snakemake.cli import main as snakemake
 
-    sys.argv[1:] = [*config, "--snakefile", str(root / "Snakefile"), *arguments]
+    logger = [] if any(map(SNAKEMAKES_OWN_OUTPUT.fullmatch, arguments)) else _brief_logger()
+    arguments = [argument for argument in arguments if argument != "--verbose"]
+    sys.argv[1:] = [*config, *logger, "--snakefile", str(root / "Snakefile"), *arguments]
     snakemake()
 
 
 def _estimate(options: argparse.Namespace) -> None:
-    from dimflow.analyses.measure import cells
-    from dimflow.api import estimate_rows
+    from dimflow.api import estimate_rows, reach_of
     from dimflow.study.single_file import sample_of_file
 
     own = ("command", "file", "k", "estimator", "interval", "local", "device", "threads", "kind")
@@ -155,7 +178,7 @@ def _estimate(options: argparse.Namespace) -> None:
         for key, value in vars(options).items()
         if key not in own
     }
-    reach = max(size or 2 for _, size in cells(options.estimator, options.k or DEFAULT_K))
+    reach = reach_of(options.estimator, options.k, options.interval)
     sample, notes = sample_of_file(
         options.file, options.kind, given, {"device": options.device, "threads": options.threads}, reach
     )

@@ -107,6 +107,7 @@ rule report:
     output:
         page=report("<results>/report.html", category="Report"),
         captions="<results>/figures/captions.json",
+        findings="<results>/findings.txt",
     log:
         "<logs>/report.log",
     group:
@@ -122,4 +123,4 @@ rule report:
     shell:
         "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
         " --tables {input.tables:q} --figures {params.folder:q} --captions {output.captions:q}"
-        " --output {output.page:q} --fingerprint {params.fingerprint} --place report --log {log:q}"
+        " --findings {output.findings:q} --output {output.page:q} --fingerprint {params.fingerprint} --place report --log {log:q}"

@@ -9,6 +9,8 @@ from dimflow.analyses.measure import Cell, cells, measure, refuse_endless
 from dimflow.core.arrays import FloatArray
 from dimflow.core.errors import InputError, located
 from dimflow.sampling.sample import Sample
+from dimflow.search.exact import MOST_NEIGHBORS
+from dimflow.search.within import reach_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +34,9 @@ def half_widths(sample: Sample, wanted: list[Cell]) -> tuple[FloatArray, FloatAr
         raise InputError(
             f"an interval takes {FEWEST_BLOCKS} independent blocks or trials, not {total}. Use more data."
         )
-    halves = []
+    halves, reach = [], reach_for(max(k or 2 for _, k in wanted), 0.5)
+    if len(sample.rows) * reach <= MOST_NEIGHBORS / 5:
+        sample = sample.for_subsets(reach)
     with located("an interval splits the data in two, and in one half"):
         for _ in range(SPLITS):
             first = (random.permutation(total) % 2 == 0)[blocks]

@@ -44,6 +44,7 @@ def sample_size_curve(
     """The estimate on subsets of rising size, and its gain from half of the data to all of it."""
     sample, wanted = as_sample(X, trials, **sampling), cells(estimators, k)
     refuse_endless(sample, 2 * count("draws", draws))
+    sample = sample.for_subsets(k)
     total, random = len(sample.rows), sample.random("sample size")
     excluded = total - sample.most_neighbors
     grid = [SMALLEST << power for power in range((total // SMALLEST).bit_length())]

@@ -35,6 +35,7 @@ def scale_dependence(X: Any, *, largest_k: int = 512, **sampling: Unpack[Samplin
     if len(sample.rows) < 4 * FEWEST_POINTS:
         raise InputError(f"{len(sample.rows)} points span too few scales. It takes {4 * FEWEST_POINTS}.")
     refuse_endless(sample, 3)
+    sample = sample.for_subsets(2)
     curve = pd.DataFrame([*_decimation(sample, count("largest_k", largest_k, 8)), *_gride(sample, largest_k)])
     curve["in_plateau"], summary = False, []
     for method, steps in curve.groupby("method", sort=False):

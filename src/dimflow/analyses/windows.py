@@ -63,6 +63,7 @@ def window_dimensions(
         raise InputError(
             f"a window keeps only {n} distinct points after thinning, too few for k = {k}. Raise 'length'."
         )
+    sample = sample.for_subsets() if sample.searched else sample
     windows = [replace(sample, rows=sample.rows[first : first + n], searched=None) for first in firsts]
     refuse_endless(windows[0], len(windows))
     with located("in one window"):

@@ -13,11 +13,10 @@ from skdim import id as library
 from dimflow.core.arrays import FloatArray, IntArray
 from dimflow.core.errors import InputError
 from dimflow.core.neighborhoods import Neighborhoods
-from dimflow.estimators.mle import local as local_mle
 from dimflow.search.exact import nearest
 
-# These build n x n matrices, or loop over points in Python once for each candidate dimension.
-MOST_POINTS = {"PH": 3_000, "DANCo": 10_000, "FisherS": 30_000}
+# It builds an n x n matrix.
+MOST_POINTS = {"FisherS": 30_000}
 
 
 def _points(near: Neighborhoods, estimator: Any) -> FloatArray:
@@ -43,12 +42,10 @@ def _fit(estimator: Any, near: Neighborhoods) -> float:
 
 
 def _fit_on_our_search(estimator: Any, near: Neighborhoods) -> float:
-    """These take no precomputed neighbours, so their search is swapped for one that knows the Theiler window."""
+    """It takes no precomputed neighbours, so its search is swapped for one that knows the Theiler window."""
     points = _points(near, estimator)
 
     def search(X: FloatArray, k: int, n_jobs: int = 1) -> tuple[FloatArray, IntArray]:
-        if not np.array_equal(X, points):
-            return nearest(X, k)
         if len(near.queries) < len(near.rows) or near.distances.shape[1] < k:
             return nearest(X, k, times=near.times[near.rows], window=near.window)
         return near.distances[:, :k].astype(np.float64) / _unit(near), np.searchsorted(
@@ -57,14 +54,6 @@ def _fit_on_our_search(estimator: Any, near: Neighborhoods) -> float:
 
     with patch.object(sys.modules[type(estimator).__module__], "get_nn", search):
         return estimator.fit(points).dimension_
-
-
-def _without_window(name: str, near: Neighborhoods) -> Neighborhoods:
-    if near.window:
-        raise InputError(
-            f"{name} cannot leave out neighbours in time. Choose another estimator, or set temporal to none."
-        )
-    return near
 
 
 def lpca(near: Neighborhoods) -> float:
@@ -85,22 +74,6 @@ def fishers(near: Neighborhoods) -> float:
     return value
 
 
-def ph(near: Neighborhoods) -> float:
-    return _fit(library.PH(nsteps=10, subsamples=5, random_state=0), _without_window("PH", near))
-
-
-def ess(near: Neighborhoods, k: int) -> float:
-    estimator = library.ESS(random_state=0)
-    points, around = _points(near, estimator), np.searchsorted(near.rows, near.indices[:, :k])
-    return float(np.mean([estimator.fit_once(points[neighbors]).dimension_ for neighbors in around]))
-
-
 def mind_ml(near: Neighborhoods, k: int) -> float:
     # The library's default would cap the estimate at 10 without a word.
     return _fit_on_our_search(library.MiND_ML(k=k, D=near.points.shape[1]), near)
-
-
-def danco(near: Neighborhoods, k: int) -> float:
-    # It simulates a data set for each candidate dimension, so those far above the MLE are left out.
-    largest = min(near.points.shape[1], 10 + 3 * int(np.median(local_mle(near, [k], None))))
-    return _fit_on_our_search(library.DANCo(k=k, D=largest, random_state=0), near)

@@ -60,11 +60,11 @@ ESTIMATORS = {
     "local_fci": Entry("Local FCI", "fci", None, "the mode of local FCI (Fadanni et al.)"),
     "abide": Entry("ABIDE", "abide", None, "the adaptive binomial estimator (ABIDE; Di Noia et al., 2024)"),
     "lpca": _borrowed("lPCA", None),
-    "ess": _borrowed("ESS", 3),
-    "danco": _borrowed("DANCo", 3),
+    "ess": Entry("ESS", "ess", 3, "the expected simplex skewness (ESS; Johnsson et al., 2015)"),
+    "danco": Entry("DANCo", "danco", 3, "DANCo (Ceruti et al., 2014)"),
     "fishers": _borrowed("FisherS", None),
     "mind_ml": _borrowed("MiND_ML", 2),
-    "ph": _borrowed("PH", None),
+    "ph": Entry("PH", "ph", None, "the dimension of persistent homology (PH; Adams et al., 2020)"),
 }
 # A job for one of these modules need not prepare the points.
 NEED_ONLY_DISTANCES = {"mle", "mle_harmonic", "mle_unbiased", "mom", "mada", "twonn", "gride"}
@@ -74,7 +74,6 @@ ON_ALL_POINTS = {
     "pca",
     "participation_ratio",
     "lpca",
-    "danco",
     "fishers",
     "mind_ml",
     "participation_ratio_rows",

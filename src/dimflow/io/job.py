@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import os
 import sys
 import time
 import warnings
@@ -86,7 +87,8 @@ def run(main: Callable[..., None]) -> None:
     log_path.parent.mkdir(parents=True, exist_ok=True)
     form = logging.Formatter(given.pop("place").replace("%", "%%") + ": %(message)s")
     log.setLevel(logging.INFO)
-    for handler in logging.StreamHandler(), logging.FileHandler(log_path, "w", encoding="utf-8"):
+    on_screen: list[logging.Handler] = [] if os.environ.get("DIMFLOW_QUIET") else [logging.StreamHandler()]
+    for handler in [*on_screen, logging.FileHandler(log_path, "w", encoding="utf-8")]:
         handler.setFormatter(form)
         log.addHandler(handler)
 

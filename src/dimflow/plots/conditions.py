@@ -15,8 +15,11 @@ def draw(results: Results, origin: str) -> Drawing:
     rows = results.at_headline_k(results.by_subject()).query("dataset in @names")
     tests = results.at_headline_k(results.table("wilcoxon")).dropna(subset="p")
     estimators, colour = list(rows["estimator"].unique()), colours(conditions)
-    figure, axes = grid(len(shown), len(estimators), max(2.4, 0.6 * len(conditions)), 3.0, sharey="row")
-    for row, (name, model) in zip(axes, shown, strict=True):
+    # Many conditions take the whole width, and the estimators then stand one below another.
+    across = len(estimators) if len(conditions) <= 6 else 1
+    width = min(10, max(2.4, 0.6 * len(conditions)))
+    figure, axes = grid(len(shown) * len(estimators) // across, across, width, 3.0, sharey="row")
+    for row, (name, model) in zip(axes.reshape(len(shown), -1), shown, strict=True):
         for panel, estimator in zip(row, estimators, strict=True):
             here = "dataset == @name and representation == @model and estimator == @estimator"
             cell, ps = rows.query(here), tests.query(here)
@@ -47,6 +50,7 @@ def draw(results: Results, origin: str) -> Drawing:
             panel.set(title=title, xlabel="Condition")
             label_categories(panel, conditions)
         which = (model == "raw" and results.protocol(name)) or model
-        row[0].set_ylabel(f"{ID_LABEL}\n({which}, n = {cell['n'].min():,})")
+        for panel in row[::across]:
+            panel.set_ylabel(f"{ID_LABEL}\n({which}, n = {cell['n'].min():,})")
     figure.suptitle(f"{results.title(origin)}, k = {results.k}")
     return Drawing(figure, rows)

@@ -24,6 +24,8 @@ def draw(results: Results) -> Drawing:
             panel.axhline(
                 middle["id"], color=colour[condition], linestyle="--", linewidth=1, label=condition or None
             )
+            if len(colour) > 6:
+                continue
             limits = middle["low"], min(middle["high"], top)
             # Several ranges stand side by side at the right.
             across = (1 - 0.03 * (at + 1), 1 - 0.03 * at) if len(colour) > 1 else (0, 1)

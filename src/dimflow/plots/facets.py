@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from dimflow.plots.style import grid, panels
+from dimflow.plots.style import MOST_LISTED, grid, panels
 from dimflow.stats.results import Results
 
 
@@ -49,3 +49,9 @@ def log_axis(panel: Axes, which: str) -> None:
     )
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def row_names(results: Results, rows: pd.DataFrame) -> pd.Series:
+    """With their conditions, unless those are too many to list."""
+    names = results.series(rows, in_full=True)
+    return names if names.nunique() <= MOST_LISTED else results.series(rows)

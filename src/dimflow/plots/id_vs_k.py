@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.plots.style import ID_LABEL, Drawing, colours, panels
+from dimflow.plots.style import ID_LABEL, MOST_IN_A_LEGEND, Drawing, colours, panels
 from dimflow.stats.results import Results
 
 DASHES = ("-", "--", ":", "-.")
@@ -30,7 +30,7 @@ def draw(results: Results) -> Drawing:
             panel.plot(line["k"], line["mean"], color=colour[label], **looks[estimator])
         for truth in results.datasets[name]["true_dimensions"].values():
             panel.axhline(truth, color="0.8", zorder=0)
-        if len(colour) > 1:
+        if 1 < len(colour) <= MOST_IN_A_LEGEND:
             low, high = panel.get_ylim()
             panel.set_ylim(low, high + (high - low) * 0.14 * min(4, -(-len(colour) // 2)))
             handles = [Line2D([], [], color=value) for value in colour.values()]

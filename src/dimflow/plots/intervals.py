@@ -3,7 +3,7 @@
 import numpy as np
 
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.plots.facets import listing
+from dimflow.plots.facets import listing, row_names
 from dimflow.plots.style import ID_LABEL, PALETTE, Drawing, blank
 from dimflow.stats.results import Results
 
@@ -12,7 +12,7 @@ def draw(results: Results) -> Drawing:
     if not results.has("intervals"):
         return blank("No dataset was large enough for an interval.")
     rows = results.table("intervals")
-    names = results.series(rows, in_full=True)
+    names = row_names(results, rows)
     figure, axes = listing(list(names.unique()), rows["estimator"].nunique())
     place = {name: at for at, name in enumerate(names.unique())}
     for panel, (estimator, own) in zip(axes, rows.groupby("estimator", sort=False), strict=True):

@@ -1,7 +1,7 @@
 """Each estimate beside Gaussians with the same linear structure."""
 
 from dimflow.estimators.catalog import ESTIMATORS
-from dimflow.plots.facets import listing
+from dimflow.plots.facets import listing, row_names
 from dimflow.plots.style import ID_LABEL, PALETTE, Drawing
 from dimflow.stats.results import Results
 
@@ -13,7 +13,7 @@ NULLS = {
 
 def draw(results: Results) -> Drawing:
     rows = results.first_estimator("nulls")
-    names = results.series(rows, in_full=True)
+    names = row_names(results, rows)
     figure, [panel] = listing(list(names.unique()))
     means = rows.groupby([names, "null"], sort=False)[["id", "null_id", "null_low", "null_high"]].mean()
     place = {name: at for at, name in enumerate(names.unique())}

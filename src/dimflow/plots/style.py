@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
-import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -17,7 +16,9 @@ ID_LABEL = "Intrinsic dimension"
 PALETTE = sns.color_palette("colorblind")
 GREY = "0.55"
 DOTS_PER_INCH = 300
-CHARACTERS_PER_INCH = 14
+CHARACTERS_PER_INCH, MOST_PER_INCH = 14, 7
+# More conditions than this get no legend, and more rows than this no name each.
+MOST_IN_A_LEGEND, MOST_LISTED = 12, 60
 # From the config, by label.
 CHOSEN_COLOURS: dict[str, str] = {}
 
@@ -78,10 +79,19 @@ def mean_with_interval(axes: Axes, at: float, values: pd.Series) -> None:
 
 def label_categories(axes: Axes, labels: list[str]) -> None:
     inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    if len(labels) > MOST_PER_INCH * inches:
+        # Too many to read, so only some are named.
+        step = int(len(labels) / (MOST_PER_INCH * inches)) + 1
+        labels = [label if at % step == 0 else "" for at, label in enumerate(labels)]
     longest = max(len(line) for label in labels for line in label.split("\n"))
     slanted = longest * len(labels) > CHARACTERS_PER_INCH * inches
-    turn: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks(np.arange(len(labels)), labels, **turn)
+    turn: dict[str, Any] = {
+        "rotation": 30 if len(labels) < 3 * inches else 60,
+        "ha": "right",
+        "rotation_mode": "anchor",
+    }
+    named = [at for at, label in enumerate(labels) if label]
+    axes.set_xticks(named, [labels[at] for at in named], **turn if slanted else {})
     axes.set_xlim(-0.5, len(labels) - 0.5)
 
 

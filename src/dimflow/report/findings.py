@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from dimflow.core.errors import counted, listed
 from dimflow.paper import evidence as wording
+from dimflow.paper.claims import verdict
+from dimflow.paper.title import CLAIM, judge_title
+from dimflow.report.notes import gathered
 from dimflow.stats.results import Results
 
 # Beyond this many pairs, only those that differ are spelt out.
-PAIRS_IN_FULL = 3
-MOST_NOTES, MOST_PAIRS = 40, 10
+PAIRS_IN_FULL, MOST_PAIRS, MOST_PARTS = 3, 6, 6
+MOST_DATASETS, MOST_NOTES = 40, 12
+# Of the terminal's lines, for findings and for cautions.
+BRIEF = 20, 6
+WIDE_RANGE = 2
 
 
 def findings(results: Results) -> dict[str, list[str]]:
@@ -18,91 +25,138 @@ def findings(results: Results) -> dict[str, list[str]]:
     if results.has("claims"):
         counts = results.table("claims")["verdict"].value_counts()
         tally = ", ".join(
-            f"{counts.get(verdict, 0)} {verdict}" for verdict in ("supported", "not supported", "not tested")
+            f"{counts.get(name, 0)} {name}" for name in ("supported", "not supported", "not tested")
         )
-        found["The paper's claims"] = [f"Of {counts.sum()} checks: {tally}. Each is listed below."]
+        found["The paper's claims"] = [f"Of {counts.sum()} checks: {tally}. The report lists each."]
+    if results.has("one_axis") and (judged := judge_title(results.table("one_axis")))[0] is not None:
+        found["Brains and networks"] = [f"{CLAIM}: {verdict(judged[0])}. {judged[1]}"]
     if results.has("spread"):
         spreads = results.headline(results.table("spread")).query("measure == 'cv'")
         found["Across image sets"] = list(map(wording.spread, spreads.itertuples()))
-    for name in results.names(band=""):
+    for name in (names := results.names(band=""))[:MOST_DATASETS]:
         protocol = f", {results.protocol(name)}" if results.protocol(name) else ""
-        found[results.title(results.datasets[name]["origin"]) + protocol] = list(_about(results, name))
-    return found
+        found[results.title(results.datasets[name]["origin"]) + protocol] = [
+            *_values(results, name),
+            *_tests(results, name),
+        ]
+    return found | (
+        {"The rest": [f"{len(names) - MOST_DATASETS} more are in the tables."]}
+        if len(names) > MOST_DATASETS
+        else {}
+    )
 
 
-def _by_part(results: Results, name: str, rows: pd.DataFrame, form: str) -> str:
-    """One phrase for each representation and condition."""
-    parts = []
-    for row in rows.to_dict("records"):
+def _of(results: Results, table: str, name: str) -> pd.DataFrame:
+    return results.table(table).query("dataset == @name") if results.has(table) else pd.DataFrame()
+
+
+def _by_part(results: Results, name: str, rows: pd.DataFrame, value: str, form: str) -> str:
+    """One phrase for each representation and condition, or for the lowest and highest of many."""
+    parts, several = [], len(results.datasets[name]["representations"]) > 1 or results.plainest(name) != "raw"
+    shown = rows if len(rows) <= MOST_PARTS else rows.sort_values(value).iloc[[0, -1]]
+    for row in shown.to_dict("records"):
         truth = results.datasets[name]["true_dimensions"].get(row["condition"])
-        model = results.model_title(row["representation"]) if rows["representation"].nunique() > 1 else ""
-        label = f"{model} {row['condition']}".strip()
+        label = f"{results.model_title(row['representation']) if several else ''} {row['condition']}".strip()
         parts.append(
-            f"{label} {form.format(**row)}".strip() + (f" (true dimension {truth})" if truth else "")
+            form.format(**row) + f" for {label}" * bool(label) + f" (true dimension {truth})" * bool(truth)
         )
-    return "; ".join(parts)
+    return "; ".join(parts) if shown is rows else f"from {parts[0]} to {parts[1]}, over {len(rows)} in all"
 
 
-def _about(results: Results, name: str) -> Iterator[str]:
-    if results.has("dimension") and len(found := results.table("dimension").query("dataset == @name")):
+def _values(results: Results, name: str) -> Iterator[str]:
+    if len(found := _of(results, "dimension", name)):
         middles = found.groupby(["representation", "condition"], sort=False)[["id", "low", "high"]].median()
-        how = " (medians)" * (len(middles) < len(found))
-        parts = _by_part(results, name, middles.reset_index(), "{id:.3g}, range {low:.3g} to {high:.3g}")
-        yield f"Dimension of the signal{how}: {parts}."
-    rows = results.headline(results.table("conditions")).query("dataset == @name")
-    parts = _by_part(results, name, rows, "{mean:.2f}")
-    yield f"By {results.headline_name}, at n = {wording.extent(rows['n'], 0)}: {parts}."
-    if results.has("effects"):
-        yield from map(
-            wording.effect, results.headline(results.table("effects")).query("dataset == @name").itertuples()
+        parts = _by_part(
+            results, name, middles.reset_index(), "id", "{id:.3g} (range {low:.3g} to {high:.3g})"
         )
-    if results.has("wilcoxon"):
-        tests = results.headline(results.table("wilcoxon")).query("dataset == @name")
+        wide = (middles["high"] > WIDE_RANGE * middles["low"]).any()
+        caveat = " With a range so wide, the data does not settle on one dimension." * bool(wide)
+        yield f"The signal's dimension is {parts}{', as medians' * (len(middles) < len(found))}.{caveat}"
+    rows = results.headline(results.table("conditions")).query("dataset == @name")
+    parts = _by_part(results, name, rows, "mean", "{mean:.2f}")
+    yield " ".join(
+        [
+            (
+                f"{results.headline_name}{',' * (',' in results.headline_name)} reads {parts}, at n ="
+                f" {wording.extent(rows['n'], 0)}."
+            ),
+            *_caveats(results, name),
+        ]
+    )
+    for model, layers in (
+        _of(results, "layers", name).groupby("representation", sort=False)
+        if len(_of(results, "layers", name))
+        else ()
+    ):
+        if len(line := layers.query("weights == 'trained' and `class` == 'all'").dropna(subset="id")):
+            peak = line.loc[line["id"].idxmax()]
+            yield (
+                f"In {model}, it peaks at {peak['id']:.1f} at layer {peak['layer']}, and ends at"
+                f" {line['id'].iloc[-1]:.1f}."
+            )
+
+
+def _caveats(results: Results, name: str) -> Iterator[str]:
+    """What could void the estimate."""
+    if any(
+        len(own := _of(results, table, name)) and own["noise_dominated"].mean() >= 0.5
+        for table in ("shuffle", "regions")
+    ):
+        yield "It is noise-dominated: shuffled units read much the same."
+    for own in (own for table in ("sample_size", "intervals") if len(own := _of(results, table, name))):
+        rising = (
+            own[own["estimator"] == own["estimator"].iloc[0]]
+            .groupby("representation", sort=False)["lower_bound"]
+            .mean()
+            >= 0.5
+        )
+        if rising.any():
+            which = "" if rising.all() else f" for {listed(rising.index[rising])}"
+            yield f"It is still rising with n{which}, so the dimension is higher or noise is being counted."
+        break
+    if results.datasets[name]["temporal"] == "none":
+        yield "Neighbours in time may bias it."
+
+
+def _tests(results: Results, name: str) -> Iterator[str]:
+    if len(effects := _of(results, "effects", name)):
+        yield from map(wording.effect, results.headline(effects).itertuples())
+    if len(tests := _of(results, "wilcoxon", name)):
+        tests = results.headline(tests)
         spelt = (
             tests
             if len(tests) <= PAIRS_IN_FULL
             else tests[tests["verdict"].isin(["different", "confounded"])].head(MOST_PAIRS)
         )
         yield from map(wording.comparison, spelt.itertuples())
-        for verdict, count in tests.drop(spelt.index)["verdict"].value_counts().items():
-            ending = " for any p to pass" if verdict == "too few subjects" else ""
-            yield f"{count} of {len(tests)} pairs of conditions: {verdict}{ending}."
-    if results.has("explained") and len(parts_of := results.table("explained").query("dataset == @name")):
-        first = parts_of.query("estimator == estimator.iloc[0] and null == null.iloc[-1]", engine="python")
-        yield from map(wording.explained, first.head(MOST_PAIRS).itertuples())
+        for outcome, count in tests.drop(spelt.index)["verdict"].value_counts().items():
+            ending = " for any p to pass" if outcome == "too few subjects" else ""
+            yield f"{count} of {len(tests)} pairs of conditions: {outcome}{ending}."
+    if len(parts := _of(results, "explained", name)):
+        first = parts[
+            (parts["estimator"] == parts["estimator"].iloc[0]) & (parts["null"] == parts["null"].iloc[-1])
+        ]
+        yield from map(wording.explained, first.head(PAIRS_IN_FULL).itertuples())
+
+
+def in_brief(results: Results) -> str:
+    """For a terminal."""
+    lines = [
+        line for subject, own in findings(results).items() for line in (subject, *(f"  {one}" for one in own))
+    ]
+    warnings = [f"  {one}" for one in cautions(results)]
+    parts = [
+        own[:most] + [f"  ... and {counted(len(own) - most, 'more line')} in the report."] * (len(own) > most)
+        for own, most in zip((lines, warnings), BRIEF, strict=True)
+    ]
+    return "\n".join([*parts[0], *["Warnings"] * bool(warnings), *parts[1], ""])
 
 
 def cautions(results: Results) -> Iterator[str]:
-    notes = results.provenance["notes"]
-    yield from (note.removesuffix(".") + "." for note in notes[:MOST_NOTES])
-    if len(notes) > MOST_NOTES:
-        yield f"provenance.json has {len(notes) - MOST_NOTES:,} more such notes."
     if results.drawn.groupby(results.estimates["dataset"]).max().nunique() > 1:
         yield (
             "The datasets differ in n, and estimates depend on n. Compare two only after giving them the same"
             " 'samples'."
-        )
-    for table in ("sample_size", "intervals"):
-        if results.has(table):
-            shares = (
-                results.first_estimator(table)
-                .groupby(["dataset", "representation"], sort=False)["lower_bound"]
-                .mean()
-            )
-            if rising := [
-                name if model == "raw" else f"{name} through {model}"
-                for name, model in shares.index[shares >= 0.5]
-            ]:
-                yield (
-                    f"Still rising with n, by over 3% from half of the data to all of it: {', '.join(rising)}."
-                    " Either the dimension is higher than n points can resolve, or noise is being counted as"
-                    " dimensions. The 'scale' analysis helps to tell which."
-                )
-                break
-    if biased := results.names(temporal="none", band=""):
-        yield (
-            f"Neighbours in time may bias the estimates of {', '.join(biased)}, which are not corrected for"
-            " them."
         )
     if results.has("artefacts"):
         for name, rows in results.table("artefacts").dropna(subset="occipital_alpha").groupby("dataset"):
@@ -114,3 +168,6 @@ def cautions(results: Results) -> Iterator[str]:
                     f"{name}: occipital alpha is weaker with eyes closed than open. Check whether the labels"
                     " are swapped."
                 )
+    yield from (notes := gathered(results.provenance["notes"]))[:MOST_NOTES]
+    if len(notes) > MOST_NOTES:
+        yield f"The table of notes has {len(notes) - MOST_NOTES:,} more."

@@ -10,7 +10,7 @@ from PIL import Image
 from dimflow.report.findings import cautions, findings
 from dimflow.report.methods import methods
 from dimflow.report.sections.section import Section
-from dimflow.report.tables import provenance_tables, result_tables, section_table
+from dimflow.report.tables import provenance_tables, result_tables, section_table, summary_table
 from dimflow.stats.results import Results
 
 CSS_PIXELS_PER_INCH = 115
@@ -38,7 +38,11 @@ def render(results: Results, sections: dict[str, Section], folder: Path) -> str:
         ),
         figures=[figure for figure in figures if not figure["findings"]],
         sections=[
-            figure | {"table": section_table(results, figure["name"])}
+            figure
+            | {
+                "table": section_table(results, figure["name"]),
+                "brief": summary_table(results, figure["name"], figure["findings"]),
+            }
             for figure in figures
             if figure["findings"]
         ],

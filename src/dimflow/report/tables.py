@@ -1,6 +1,6 @@
 """The tables that the report shows, cut to the headline k and formatted for reading."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,7 +10,7 @@ from dimflow.stats.results import NO_K, Results
 
 # Longer tables start folded.
 OPEN_UP_TO_ROWS = 40
-MOST_ROWS = 300
+MOST_ROWS, MOST_NOTES, MOST_BULLETS = 300, 1000, 3
 NOTES = {
     "conditions": ("Dimension by dataset and condition", "Units are subjects or draws; sd is across them."),
     "compression": ("Compression", "The ratio is raw over embedded."),
@@ -30,6 +30,14 @@ NOTES = {
         "Artefacts",
         "Mean shares of each condition: of time rejected, and of occipital power at 8-13 Hz.",
     ),
+}
+SUMMARIES = {
+    "dimension": ["id", "low", "high", "notes"],
+    "intervals": ["n", "id", "ci_low", "ci_high"],
+    "nulls": ["id", "null_id", "verdict"],
+    "sample_size": ["n", "id", "gain_from_half", "lower_bound"],
+    "shuffle": ["id", "shuffled", "noise_dominated"],
+    "compare": ["n", "unpaired", "overlap", "imbalance_ab", "imbalance_ba", "cka"],
 }
 ONLY_IN_FILES = {
     "wilcoxon": ["mean_a", "mean_b", "a_higher", "rank_biserial", "least_p_bonferroni", "margin"]
@@ -85,6 +93,11 @@ def result_tables(results: Results) -> Iterator[Table]:
             table = table.drop(columns=ONLY_IN_FILES.get(name, []))
             cut = f" The first {MOST_ROWS} rows." * (len(table) > MOST_ROWS)
             yield formatted(title, f"{note}{cut} In full: stats/{name}.tsv.", table.head(MOST_ROWS))
+    if notes := results.provenance["notes"]:
+        said = pd.DataFrame(
+            [note.partition(": ")[::2] for note in notes[:MOST_NOTES]], columns=["about", "note"]
+        )
+        yield formatted("Notes", "In full: provenance.json.", said)
     if len(changed := results.table("items").dropna(subset=["dropped_channels", "excluded"], how="all")):
         shown = changed[["dataset", "item", "dropped_channels", "excluded"]]
         yield formatted(
@@ -100,13 +113,44 @@ def result_tables(results: Results) -> Iterator[Table]:
         yield formatted("Files used and set aside", "In full: inputs.tsv.", aside_first)
 
 
+def summary_table(results: Results, name: str, sentences: Sequence[str]) -> tuple[list[str], Table | None]:
+    """A section's sentences, with a table in place of a run that says the same of each dataset."""
+    titles = tuple(map(results.title, results.datasets))
+    others = [one for one in sentences if not one.startswith(titles)]
+    if name not in SUMMARIES or len(sentences) - len(others) <= MOST_BULLETS:
+        return list(sentences), None
+    rows = results.first_estimator(name) if "estimator" in results.table(name) else results.table(name)
+    keys = [key for key in ("dataset", "representation", "condition", "null", "a", "b") if key in rows]
+
+    def summary(values: pd.Series) -> Any:
+        if pd.api.types.is_numeric_dtype(values) and values.dtype != bool:
+            return values.median()
+        counts = values.replace({True: "yes", False: "no"}).value_counts()
+        return (
+            counts.index[0]
+            if len(counts) == 1 or values.name == "notes"
+            else ", ".join(f"{one} in {count}" for one, count in counts.items())
+        )
+
+    table = rows.groupby(keys, sort=False)[SUMMARIES[name]].agg(summary).reset_index().head(MOST_ROWS)
+    table = table.assign(dataset=table["dataset"].map(results.title)).rename(
+        columns={"lower_bound": "still_rising"}
+    )
+    table = table.drop(columns="representation") if set(table.get("representation", ())) == {"raw"} else table
+    return others, formatted(
+        "In brief",
+        "Medians over items, and the note of one." * ("notes" in table) or "Medians over items.",
+        table,
+    )
+
+
 def section_table(results: Results, name: str) -> Table | None:
     if not results.has(name):
         return None
     table = results.table(name)
     table = table.drop(columns=["item"] if "item" in table and (table["item"] == "all").all() else [])
     cut = f"The first {MOST_ROWS} rows. " if len(table) > MOST_ROWS else ""
-    return formatted("Table", f"{cut}In full: stats/{name}.tsv.", table.head(MOST_ROWS))
+    return formatted("Every row", f"{cut}In full: stats/{name}.tsv.", table.head(MOST_ROWS))
 
 
 def _table1(rows: pd.DataFrame) -> Table:

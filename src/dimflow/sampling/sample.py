@@ -15,8 +15,9 @@ from dimflow.sampling.temporal import thin
 from dimflow.search.distinct import distinct_rows, signatures
 from dimflow.search.exact import fewest_allowed, nearest
 from dimflow.search.precomputed import distinct_by_distance, nearest_in_matrix
+from dimflow.search.within import among_members
 
-MOST_BLOCKS = 64
+MOST_BLOCKS, MOST_REUSED = 64, 5_000_000
 Order = Literal["independent", "series", "trials"]
 
 
@@ -53,6 +54,8 @@ class Sample:
     duplicates: int = 0
     stride: int | None = None
     searched: Neighborhoods | None = None
+    # The search of a sample that this one was taken from.
+    whole: Neighborhoods | None = None
     # The rows that screening took out, by reason.
     left_out: dict[str, IntArray] = field(default_factory=dict)
     # What the user should be told of how the data was taken.
@@ -109,6 +112,43 @@ class Sample:
 
     def with_search(self, k: int) -> Self:
         return replace(self, searched=self.neighbors(k))
+
+    def for_subsets(self, k: int = 1) -> Self:
+        """With a search of at least k neighbours, from which its subsets then take theirs where they can."""
+        near = self.neighbors(k)
+        # A stored search may hold more than any subset here can use.
+        width = max(k, MOST_REUSED // len(near.queries))
+        lists = {"distances": np.float64, "indices": np.int32}
+        own: Any = {
+            name: np.require(getattr(near, name)[:, :width], kind, ["C", "W"]) for name, kind in lists.items()
+        }
+        return replace(self, searched=near, whole=near._replace(**own))
+
+    def _from_whole(self, k: int) -> Neighborhoods | None:
+        """Only the queries whose stored neighbours run out are searched again."""
+        if (whole := self.whole) is None or whole.points is not self.points or whole.window != self.window:
+            return None
+        is_member = np.zeros(len(self.points), bool)
+        is_member[self.rows] = True
+        lists, wanted = (
+            np.flatnonzero(is_member[whole.queries]),
+            min(self.queries or len(self.rows), len(self.rows)),
+        )
+        enough = len(lists) == wanted if wanted == len(self.rows) else 0.8 < len(lists) / wanted < 1.25
+        if (
+            not enough
+            or whole.indices.shape[1] * len(self.rows) < k * len(whole.rows)
+            or is_member[whole.rows].sum() < len(self.rows)
+        ):
+            return None
+        distances, indices, counts = among_members(whole.distances, whole.indices, lists, is_member, k)
+        if (short := counts < k).any():
+            distances[short], indices[short] = self._nearest(
+                k, np.searchsorted(self.rows, whole.queries[lists[short]])
+            )
+        return whole._replace(
+            rows=self.rows, queries=whole.queries[lists], distances=distances, indices=indices
+        )
 
     def without(self, **found: IntArray) -> Self:
         """Leave rows out, each for its reason. Only the queries that had one for a neighbour are searched again."""
@@ -183,6 +223,8 @@ class Sample:
         rows, k = self.rows, max(1, min(k, self.most_neighbors))
         if self.searched is not None and self.searched.distances.shape[1] >= k:
             return self.searched
+        if self.searched is None and (near := self._from_whole(k)):
+            return near
         asked = None
         if self.searched is not None and len(self.searched.queries) < len(rows):
             # These have been screened, where others may not have been.

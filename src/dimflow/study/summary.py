@@ -87,7 +87,10 @@ class Summary:
                 figures[f"wilcoxon_{view.name}"] = ["wilcoxon", view.name]
             if view.band:
                 figures[f"bands_{view.origin}"] = ["bands", view.origin]
-        with_k = ["id_vs_k"] * any(ESTIMATORS[name].least_k for name in self.config.estimators)
+        # One k would draw only lone dots.
+        with_k = ["id_vs_k"] * (
+            len(self.config.k_values) > 1 and any(ESTIMATORS[name].least_k for name in self.config.estimators)
+        )
         return figures | {
             name: [name]
             for name in [

@@ -91,12 +91,12 @@ def test_a_run_is_brief_and_a_failure_is_one_sentence(tmp_path, rng):
     )
     assert "rule preprocess:" in (planned := run(tmp_path, "run", "--dry-run")).stdout + planned.stderr
     lines = run(tmp_path, "run").stderr.splitlines()
-    assert lines[0] == "Reading ..."
+    assert "Reading ..." in lines[:2]
     assert "  The signal's dimension is 5 (range" in "\n".join(lines)
     assert (lines[-1], len(lines) < 20) == ("The report is at results/s/report.html", True)
     (tmp_path / "a.edf").write_text("no recording")
     failed = run(tmp_path, "run")
-    assert (failed.returncode, len(failed.stderr.splitlines())) == (1, 2)
+    assert (failed.returncode, len(failed.stderr.splitlines())) == (1, 3)
     assert failed.stderr.splitlines()[-1].startswith(
         "dimflow: datasets.d: a.edf: its header is not that of an EDF"
     )

@@ -75,7 +75,9 @@ def test_endless_resampling_is_refused(rng):
 @pytest.mark.parametrize("temporal", ["none", "auto"])
 def test_subsets_that_reuse_a_search_equal_new_searches(temporal, rng):
     sample = as_sample(rng.normal(size=(3000, 4)).cumsum(axis=0) % 3, temporal=temporal)
-    for rows in sample.rows[::2], sample.rows[:900], sample.rows[rng.random(len(sample.rows)) < 0.3]:
-        fresh, reused = (one.with_rows(rows).neighbors(10) for one in (sample, sample.for_subsets(40)))
+    places = np.arange(len(sample.rows))
+    for side in places % 2 == 0, places < len(places) / 3, rng.random(len(places)) < 0.4:
+        stored = sample.for_subsets(30).deepened([side], 10)
+        fresh, reused = (one.with_rows(sample.rows[side]).neighbors(10) for one in (sample, stored))
         np.testing.assert_array_equal(reused.indices, fresh.indices)
         np.testing.assert_allclose(reused.distances, fresh.distances, rtol=1e-12)

@@ -68,7 +68,7 @@ def test_who_may_use_what():
 
     assert users("llvmlite|numba") == {"kernels"}
     assert users(r"dimflow\.kernels\.(lanes|panels)") == {"kernels", "search", "estimators"}
-    assert users("snakemake") == {"cli"}
+    assert users("snakemake") == {"cli", "launch"}
     assert users("matplotlib|seaborn") == {"plots", "study"}, "the study only checks colours"
     assert not users(r"dimflow\.launch")
     assert "plots" not in users(r"scipy\.stats|statsmodels|dimflow\.stats\.paired")

@@ -36,6 +36,8 @@ rule analyze:
         "<results>/analyses/{analysis}/{dataset}/{representation}.json",
     log:
         "<logs>/analyze/{analysis}/{dataset}/{representation}.log",
+    # These outlast the estimates, which can then run beside them.
+    priority: 1
     group:
         batch("analyze", "analyze")
     conda:

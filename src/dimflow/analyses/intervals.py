@@ -34,13 +34,17 @@ def half_widths(sample: Sample, wanted: list[Cell]) -> tuple[FloatArray, FloatAr
         raise InputError(
             f"an interval takes {FEWEST_BLOCKS} independent blocks or trials, not {total}. Use more data."
         )
-    halves, reach = [], reach_for(max(k or 2 for _, k in wanted), 0.5)
-    if len(sample.rows) * reach <= MOST_NEIGHBORS / 5:
-        sample = sample.for_subsets(reach)
+    splits, k = (
+        [(random.permutation(total) % 2 == 0)[blocks] for _ in range(SPLITS)],
+        max(k or 2 for _, k in wanted),
+    )
+    if len(sample.rows) * reach_for(k, 0.5) <= MOST_NEIGHBORS / 5:
+        sample = sample.for_subsets(reach_for(k, 0.5)).deepened(splits, k)
     with located("an interval splits the data in two, and in one half"):
-        for _ in range(SPLITS):
-            first = (random.permutation(total) % 2 == 0)[blocks]
-            halves.append([measure(sample.with_rows(sample.rows[side]), wanted) for side in (first, ~first)])
+        halves = [
+            [measure(sample.with_rows(sample.rows[side]), wanted) for side in (first, ~first)]
+            for first in splits
+        ]
     a, b = np.transpose(halves, (1, 0, 2))
     # With few blocks, the splits repeat one another's information.
     freedom = 1 / (1 / SPLITS + 1 / (total - 1))

@@ -45,6 +45,8 @@ def tree_length(near: Neighborhoods, places: IntArray) -> float:
             beyond[order[asked]] = found[0][:, 0]
             np.minimum.at(shortest, parts, lengths)
         chosen = np.flatnonzero(choosing & (lengths == shortest[parts]))
+        # Of equal ways out, only one is sure to be in the tree.
+        chosen = chosen[np.unique(parts[chosen], return_index=True)[1]]
         edges.append((lengths[chosen], chosen, ends[chosen]))
         count, merged = connected_components(
             coo_array((lengths[chosen], (parts[chosen], parts[ends[chosen]])), (count, count)), False

@@ -15,7 +15,7 @@ from dimflow.sampling.temporal import thin
 from dimflow.search.distinct import distinct_rows, signatures
 from dimflow.search.exact import fewest_allowed, nearest
 from dimflow.search.precomputed import distinct_by_distance, nearest_in_matrix
-from dimflow.search.within import among_members
+from dimflow.search.within import among_members, on_own_side
 
 MOST_BLOCKS, MOST_REUSED = 64, 5_000_000
 Order = Literal["independent", "series", "trials"]
@@ -56,6 +56,8 @@ class Sample:
     searched: Neighborhoods | None = None
     # The search of a sample that this one was taken from.
     whole: Neighborhoods | None = None
+    # Some of its queries again, with more neighbours.
+    deeper: Neighborhoods | None = None
     # The rows that screening took out, by reason.
     left_out: dict[str, IntArray] = field(default_factory=dict)
     # What the user should be told of how the data was taken.
@@ -122,7 +124,24 @@ class Sample:
         own: Any = {
             name: np.require(getattr(near, name)[:, :width], kind, ["C", "W"]) for name, kind in lists.items()
         }
-        return replace(self, searched=near, whole=near._replace(**own))
+        return replace(self, searched=near, whole=near._replace(**own), deeper=None)
+
+    def deepened(self, splits: list[np.ndarray], k: int) -> Self:
+        """Search once, further, for all queries that would run out of neighbours on their own side of any split."""
+        if (whole := self.whole) is None:
+            return self
+        side_of, short = np.zeros(len(self.points), bool), np.zeros(len(whole.queries), bool)
+        for split in splits:
+            side_of[self.rows] = split
+            short |= on_own_side(whole.queries, whole.indices, side_of) < k
+        if not 0 < short.mean() < 0.5:
+            return self
+        reach, queries = min(2 * whole.indices.shape[1], self.most_neighbors), whole.queries[short]
+        distances, indices = self._nearest(reach, np.searchsorted(self.rows, queries))
+        return replace(
+            self,
+            deeper=whole._replace(queries=queries, distances=distances, indices=indices.astype(np.int32)),
+        )
 
     def _from_whole(self, k: int) -> Neighborhoods | None:
         """Only the queries whose stored neighbours run out are searched again."""
@@ -142,6 +161,11 @@ class Sample:
         ):
             return None
         distances, indices, counts = among_members(whole.distances, whole.indices, lists, is_member, k)
+        if self.deeper and (again := (counts < k) & np.isin(whole.queries[lists], self.deeper.queries)).any():
+            places = np.searchsorted(self.deeper.queries, whole.queries[lists[again]])
+            distances[again], indices[again], counts[again] = among_members(
+                self.deeper.distances, self.deeper.indices, places, is_member, k
+            )
         if (short := counts < k).any():
             distances[short], indices[short] = self._nearest(
                 k, np.searchsorted(self.rows, whole.queries[lists[short]])

@@ -7,8 +7,8 @@ from dimflow.kernels.compiled import kernel
 
 
 def reach_for(k: int, share: float) -> int:
-    """So many neighbours hold k from a random subset of that share, for all but about one point in 100."""
-    return int((k + 2.4 * np.sqrt(k * (1 - share))) / share) + 1
+    """So many neighbours hold k from a random subset of that share, for all but about one point in 500."""
+    return int((k + 3 * np.sqrt(k * (1 - share))) / share) + 1
 
 
 @kernel()
@@ -31,3 +31,13 @@ def among_members(
                 break
         counts[slot] = count
     return near[:, :k], who[:, :k], counts
+
+
+@kernel()
+def on_own_side(queries: IntArray, indices: IntArray, side_of: np.ndarray) -> IntArray:
+    """How many of each query's listed neighbours are on its side of a split."""
+    counts = np.zeros(len(queries), np.int64)
+    for slot, query in enumerate(queries):
+        for neighbor in indices[slot]:
+            counts[slot] += side_of[neighbor] == side_of[query]
+    return counts

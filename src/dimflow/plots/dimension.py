@@ -16,7 +16,10 @@ def draw(results: Results) -> Drawing:
     for panel, name, own in shown:
         colour, found = colours(own["condition"]), summaries[name]
         for item, look in items_of(own):
-            panel.plot(item["scale"], item["id"], "o-", color=colour[item["condition"].iloc[0]], **look)
+            # The large scales come from fewer points, whose median may fall a little short.
+            panel.plot(
+                item["scale"].cummax(), item["id"], "o-", color=colour[item["condition"].iloc[0]], **look
+            )
         top = 1.25 * max(own["id"].clip(upper=4 * found["id"].max()).max(), found["id"].max())
         for at, (condition, middle) in enumerate(
             found.groupby("condition", sort=False)[["id", "low", "high"]].median().iterrows()

@@ -37,8 +37,7 @@ def draw(results: Results) -> Drawing:
     label_categories(axes[0], [name if equal_n else f"{name}\nn = {n:,}" for name, n in sets["n"].items()])
     size = f", n = {sets['n'].iloc[0]:,}" if equal_n else ""
     axes[0].set(ylabel=ID_LABEL, xlabel="Image set", title=f"{results.headline_name}{size}")
-    axes[0].margins(y=0.3)
-    axes[0].legend(ncols=len(colour), loc="upper left")
+    figure.legend(loc="outside lower center", ncols=max(1, int(sum(widths) / 1.8)), fontsize=7)
     if len(spreads):
         _draw_spread(axes[1], spreads, colour)
     return Drawing(figure, rows)

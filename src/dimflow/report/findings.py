@@ -9,6 +9,7 @@ from dimflow.paper import evidence as wording
 from dimflow.paper.claims import verdict
 from dimflow.paper.title import CLAIM, judge_title
 from dimflow.report.notes import gathered
+from dimflow.report.sections.models import profile
 from dimflow.stats.results import Results
 
 # Beyond this many pairs, only those that differ are spelt out.
@@ -89,11 +90,7 @@ def _values(results: Results, name: str) -> Iterator[str]:
         else ()
     ):
         if len(line := layers.query("weights == 'trained' and `class` == 'all'").dropna(subset="id")):
-            peak = line.loc[line["id"].idxmax()]
-            yield (
-                f"In {model}, it peaks at {peak['id']:.1f} at layer {peak['layer']}, and ends at"
-                f" {line['id'].iloc[-1]:.1f}."
-            )
+            yield f"Through {model} it reads {profile(line)}."
 
 
 def _caveats(results: Results, name: str) -> Iterator[str]:

@@ -90,11 +90,15 @@ def dimension(X: Any, *, trials: bool = False, **sampling: Unpack[Sampling]) -> 
     fine, coarse = both_scales(sample, signal.scores)
     steps, noise = steps_of(fine, coarse, radius), float(np.sqrt(2 * kept * signal.floor) / radius)
     found = answer(sample, signal, coarse, steps, noise)
+    least, most = local_extent(fine)
+    mixed = n >= 10 * NEAR and most > MIXED * least and not signal.floor
+    if mixed and found.id < least / 1.5:
+        # Noise would raise every part alike. This is one strong direction, such as the brightness of pictures.
+        found = from_growth(steps, steps[0].id, noise)
     low, high, notes = found.low, found.high, [_noise_note(signal), *found.notes]
     if signal.noise == "correlated" and signal.floor * (signal.span - kept) > 0.01 * radius**2:
         high = max(high, 1.15 * growth_dimension(sample.neighbors(4), 2))
-    least, most = local_extent(fine)
-    if n >= 10 * NEAR and most > MIXED * least and not signal.floor:
+    if mixed:
         low, high = min(low, least), max(high, most)
         notes.append(f"Its parts read from {least:.1f} to {most:.1f}, so it may mix dimensions; see Hidalgo.")
     slack = min(60 / n, 0.4) if n < 1000 and (n < FEW_POINTS or found.id > np.log10(n)) else 0
@@ -117,6 +121,7 @@ def _noise_note(signal: Signal) -> str:
     if not signal.floor:
         return f"{how}No floor of noise was found, so all {counted(kept, 'principal component')} were kept."
     size = np.sqrt(signal.floor * signal.span / (signal.variances - signal.floor).sum())
+    share = f"{size:.0%}" if size >= 0.01 else "under 1%"
     kind = {"equal": "equal in all directions", "unequal": "unequal between columns"}.get(signal.noise)
     if kind is None:
         return (
@@ -124,7 +129,7 @@ def _noise_note(signal: Signal) -> str:
             " for noise. The range allows for its being signal."
         )
     return (
-        f"{how}Noise of {size:.0%} of the signal's length, {kind}, leaves {kept} of {signal.span} components"
+        f"{how}Noise of {share} of the signal's length, {kind}, leaves {kept} of {signal.span} components"
         " above it."
     )
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dimflow.core.errors import counted, listed
+from dimflow.core.errors import counted, in_words, listed
 from dimflow.core.pooling import POOLINGS
 from dimflow.paper.claims import verdict
 from dimflow.paper.title import CLAIM, judge_title
@@ -14,13 +14,16 @@ DOMINATED = 0.5
 MOST_LINES = 20
 
 
-def _profile(line: pd.DataFrame) -> str:
+def profile(line: pd.DataFrame) -> str:
+    """The first layer, the highest and the last."""
     if (line := line.dropna(subset="id")).empty:
-        return "no layer has a dimension"
-    first, peak, last = line.iloc[0], line.loc[line["id"].idxmax()], line.iloc[-1]
-    return (
-        f"{first['id']:.1f} at layer {first['layer']}, a peak of {peak['id']:.1f} at {peak['layer']}, and"
-        f" {last['id']:.1f} at {last['layer']}"
+        return "no dimension at any layer"
+    places = dict.fromkeys([line.index[0], line["id"].idxmax(), line.index[-1]])
+    names = line["layer"].map(
+        lambda name: f"the {name}" if name in ("input", "output", "logits") else f"layer {name}"
+    )
+    return in_words(
+        f"{'a peak of ' * (at == line['id'].idxmax())}{line['id'][at]:.1f} at {names[at]}" for at in places
     )
 
 
@@ -28,15 +31,15 @@ def layers(results: Results) -> Section:
     rows, found = results.table("layers"), []
     for name, own in results.each("layers").items():
         whole = own[own["class"] == "all"]
-        parts = "; ".join(f"{weights}, {_profile(line)}" for weights, line in whole.groupby("weights"))
+        parts = "; ".join(f"{weights}, {profile(line)}" for weights, line in whole.groupby("weights"))
         text, trained = f"{name} (n = {whole['n'].max():,}): {parts}.", whole[whole["weights"] == "trained"]
         if len(dominated := trained["layer"][(trained["top_share"] > DOMINATED) & (trained["width"] >= 200)]):
             text += (
-                f" At {listed(dominated)}, 0.5% of the values hold over half of the variance, which lowers the"
+                f" At layer {listed(dominated)}, 0.5% of the values hold over half of the variance, which lowers the"
                 " estimate."
             )
         if len(lacking := trained["layer"][trained["id"].isna()]):
-            text += f" {listed(lacking)} varies too little for an estimate."
+            text += f" At layer {listed(lacking)}, the stimuli differ too little for an estimate."
         found.append(text)
     caption = "Layer 0 is the embedding of tokens or patches, or the stem. Lines join layers that were pooled alike."
     caption += " Bars are 95% intervals." * ("ci_low" in rows)

@@ -176,3 +176,17 @@ def test_it_leads_the_report_and_the_terminal(study, rng):
     subprocess.run(command, stdout=terminal, check=True)
     assert os.read(reading, 100).startswith(b"Dimension 3 (range")
     assert subprocess.check_output(command).startswith(b"estimator\tk\tid")
+
+
+@pytest.mark.parametrize("n", [300, 2000])
+def test_principal_components_are_not_taken_for_independent_columns(n, rng):
+    latents = rng.normal(size=(n, 6)) * rng.lognormal(0, 0.3, (n, 1))
+    wide = np.tanh(latents @ rng.normal(size=(6, 60))) @ (
+        rng.normal(size=(60, 400)) / np.arange(1, 61)[:, None]
+    )
+    wide += np.tanh(latents @ rng.normal(size=(6, 400)))
+    axes, lengths, _ = np.linalg.svd(wide - wide.mean(axis=0), full_matrices=False)
+    scores = (axes * lengths)[:, : n - 1]
+    for rows in slice(None), slice(n // 2):
+        for kept in 40, n:
+            assert dimflow.dimension(scores[rows, :kept]).id == pytest.approx(6, rel=0.3)

@@ -70,6 +70,6 @@ def test_who_may_use_what():
     assert users(r"dimflow\.kernels\.(lanes|panels)") == {"kernels", "search", "estimators"}
     assert users("snakemake") == {"cli", "launch"}
     assert users("matplotlib|seaborn") == {"plots", "study"}, "the study only checks colours"
-    assert not users(r"dimflow\.launch")
+    assert users(r"dimflow\.launch") == {"cli"}
     assert "plots" not in users(r"scipy\.stats|statsmodels|dimflow\.stats\.paired")
     assert "study" not in users(r"dimflow\.kinds\.\w+\.(read|find)\b")

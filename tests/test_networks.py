@@ -28,6 +28,11 @@ from sklearn.utils.estimator_checks import check_estimator
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import dimflow
+from dimflow.analyses.axis import on_one_axis
+from dimflow.analyses.layers import Profiling, profile
+from dimflow.embed.given import model_and_stimuli
+from dimflow.embed.settings import Embedding
+from dimflow.inputs import as_sample
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 WORDS = [f"w{at}" for at in range(200)]
@@ -193,6 +198,20 @@ def test_a_module_is_measured_by_name_exactly_and_left_as_it_was(tmp_path):
     assert cramped["id"][0] == pytest.approx(table["id"][0], rel=0.1)
     with pytest.raises(ValueError, match="no layer 'nrom'. Did you mean 'norm'"):
         dimflow.layer_dimensions(images, module, layers="nrom")
+
+
+@pytest.mark.parametrize("units", [None, 30])
+def test_a_wide_layer_stands_on_the_axis_by_its_own_units(units):
+    torch.manual_seed(0)
+    module, inputs = torch.nn.Sequential(torch.nn.Linear(4, 3000), torch.nn.Tanh()), torch.randn(200, 4)
+    network, stimuli, _ = model_and_stimuli(inputs, module, Embedding(""), "cpu", "", False)
+    axis = {"n": 150, "units": units}
+    table = profile(network, stimuli, None, Profiling(layers=["1"], axis=axis), "cpu", None, None)
+    [found] = table.attrs["axis"]
+    [direct] = on_one_axis(as_sample(module(inputs).detach().numpy()), **axis).to_dict("records")
+    assert found["units"] == direct["units"] == (units or 3000)
+    for name in "id", "shuffled", "dimension":
+        assert found[name] == pytest.approx(direct[name], rel=0.15)
 
 
 def test_compare_against_its_definitions(rng):
@@ -420,10 +439,10 @@ def test_a_study_of_text_sound_an_own_model_and_a_brain(study, rng):
     assert compared.loc[("pictures/mine", "units"), ["n", "overlap", "cka"]].tolist() == pytest.approx(
         [100, 1, 1]
     )
-    profile = study.table("stats/layers").query("`class` == 'all'").set_index("layer")
-    assert set(profile.index) == {"0", "1", "2", "h.0.mlp", "h.1.mlp", "logits"}
+    curve = study.table("stats/layers").query("`class` == 'all'").set_index("layer")
+    assert set(curve.index) == {"0", "1", "2", "h.0.mlp", "h.1.mlp", "logits"}
     ids = study.table().set_index(["dataset", "representation"])["id"]
-    assert profile.loc["2", "id"] == pytest.approx(ids["table", "one"], rel=1e-3)
+    assert curve.loc["2", "id"] == pytest.approx(ids["table", "one"], rel=1e-3)
     assert np.load(study.results / "analyses/layers/table/one.npz")["logits"].shape == (110, 256)
     tokens = [own[:30].numpy() for own in states[:30]]
     assert ids["tokens", "words"] == pytest.approx(

@@ -119,7 +119,7 @@ rule report:
     params:
         script=python("report.py"),
         fingerprint=fingerprint(SUMMARY.report),
-        folder=lambda wildcards, input: Path(input.figures[0]).parent,
+        folder=lambda wildcards, input, output: Path((*input.figures, output.captions)[0]).parent,
     shell:
         "{params.script} --provenance {input.provenance:q} --estimates {input.estimates:q}"
         " --tables {input.tables:q} --figures {params.folder:q} --captions {output.captions:q}"

@@ -10,12 +10,13 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 
-from dimflow.analyses.axis import on_one_axis
+from dimflow.analyses.axis import beside_null, on_one_axis, some_units
 from dimflow.analyses.classes import equal_classes
 from dimflow.analyses.compare import label_overlap, measures
 from dimflow.analyses.intervals import half_widths
 from dimflow.analyses.measure import Cell, cells, measure
 from dimflow.analyses.shown import Figured
+from dimflow.analyses.shuffle import shuffled
 from dimflow.core.arrays import as_points
 from dimflow.core.errors import InputError, located
 from dimflow.core.points import Points
@@ -158,7 +159,7 @@ def profile(
                     rows += [place | row | about for row in _rows(sample, last, own, wanted, options)]
                     if sample and options.axis is not None and weights == "trained":
                         axis += (
-                            on_one_axis(sample, **options.axis)
+                            _on_axis(sample, layers[name], order, options)
                             .assign(layer=name, depth=depth)
                             .to_dict("records")
                         )
@@ -170,6 +171,20 @@ def profile(
     }
     table.attrs |= {} if options.axis is None else {"axis": axis}
     return table
+
+
+def _on_axis(sample: Sample, layer: Layer, order: Any, options: Profiling) -> pd.DataFrame:
+    """A wide layer's sample holds coordinates, so its units are drawn or shuffled in the layer itself."""
+    settings, width = dict(options.axis or {}), layer.points.shape[1]
+    if sample.points.shape[1] == width:
+        return on_one_axis(sample, **settings)
+    random, units = sample.random("axis"), settings.pop("units", None)
+    values = some_units(layer.points, units, random) if units else layer.points
+    points, _ = with_same_distances(values, options.metric == "cosine", None if units else random)
+    other = sample.with_points(as_points(points if order is None else points[order]))
+    if units:
+        return beside_null(other, other.with_points(shuffled(other, random)), units, **settings)
+    return beside_null(sample, other, width, **settings)
 
 
 def _one_each(labels: Any, count: int) -> np.ndarray:

@@ -42,8 +42,13 @@ class Sketch:
         return (values[:, order] * signs).view(len(values), -1, self.width).sum(1)
 
 
-def with_same_distances(points: FloatArray, normalise: bool) -> tuple[FloatArray, FloatArray]:
-    """In memory, and in at most as many columns as rows if they have many more; and each column's variance."""
+def with_same_distances(
+    points: FloatArray, normalise: bool, shuffle: np.random.Generator | None = None
+) -> tuple[FloatArray, FloatArray]:
+    """In memory, and in at most as many columns as rows if they have many more; and each column's variance.
+
+    Those columns are no longer units, so `shuffle` first parts the units from one another.
+    """
     (n, width), slabs = points.shape, runs(points.shape[1], max(1, 2**24 // len(points)))
     lengths = (
         np.sqrt(sum(np.square(points[:, slab], dtype=np.float64).sum(axis=1) for slab in slabs))
@@ -51,7 +56,7 @@ def with_same_distances(points: FloatArray, normalise: bool) -> tuple[FloatArray
         else np.ones(n)
     )
     scale = (1 / lengths.clip(1e-30)).astype(np.float32)[:, None]
-    if width <= 2 * n or n > MOST_IN_A_GRAM:
+    if not shuffle and (width <= max(2 * n, NARROWEST) or n > MOST_IN_A_GRAM):
         return (own := np.asarray(points) * scale), np.concatenate(
             [own[:, slab].var(axis=0) for slab in slabs]
         )
@@ -59,6 +64,8 @@ def with_same_distances(points: FloatArray, normalise: bool) -> tuple[FloatArray
     for slab in slabs:
         part = points[:, slab] * scale
         part -= part.mean(axis=0)
+        if shuffle:
+            shuffle.permuted(part, axis=0, out=part)
         gram += part @ part.T
         variances.append(np.einsum("ij,ij->j", part, part) / n)
         marks += (part * np.linspace(1, 2, part.shape[1], dtype=np.float32)).sum(axis=1, dtype=np.float64)

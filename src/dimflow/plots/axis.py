@@ -30,6 +30,7 @@ def draw(results: Results) -> Drawing:
         for name in shown["origin"].unique()
     }
     marks |= {
+        "dimension": Line2D([], [], color=GREY, marker="|", markersize=6, linestyle=""),
         "estimate": Line2D([], [], color="black", marker="o", markersize=3, linestyle=""),
         "shuffled": Line2D([], [], color=GREY, marker="D", markersize=3, linestyle=""),
     }

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from dimflow.plots.style import MOST_LISTED, grid, panels
 from dimflow.stats.results import Results
@@ -44,9 +44,8 @@ def log_axis(panel: Axes, which: str) -> None:
     axis = getattr(panel, f"{which}axis")
     low, high = axis.get_data_interval()
     ratio = high / max(low, axis.get_minpos())
-    axis.set_major_locator(
-        LogLocator(subs=(1, 1.5, 2, 3, 5, 7) if ratio < 5 else (1, 2, 5) if ratio < 60 else (1,), numticks=7)
-    )
+    steps = (1, 1.5, 2, 3, 5, 7) if ratio < 5 else (1, 2, 5) if ratio < 60 else (1,)
+    axis.set_major_locator(MaxNLocator(4) if ratio < 2.5 else LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

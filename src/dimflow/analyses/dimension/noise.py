@@ -96,8 +96,18 @@ def _follows(sample: Sample, strong: FloatArray, weak: FloatArray) -> bool:
     return bool(np.sum(own * weak[near.indices[:, 0]]) > MOST_FOLLOWING * np.sum(own**2))
 
 
+def _are_independent(points: FloatArray, scaled: Spectrum, n: int) -> bool:
+    """Principal components are uncorrelated too, but less so than chance allows, or their sizes go together."""
+    if n <= 3 * (width := points.shape[1]) or scaled.variances.var() < 0.1 * width / len(points):
+        return False
+    sizes = np.abs(points)
+    sizes -= sizes.mean(axis=0)
+    sizes /= sizes.std(axis=0).clip(1e-300)
+    return not above_floor(np.linalg.eigvalsh(sizes.T @ sizes / len(sizes))[::-1], n, width)
+
+
 def _floors(
-    plain: Spectrum, covariance: FloatArray | None, n: int, columns: int, counts: bool
+    points: FloatArray, plain: Spectrum, covariance: FloatArray | None, n: int, columns: int, counts: bool
 ) -> Iterator[Cut]:
     """The ways to part signal from noise that the spectrum allows, the likeliest first."""
 
@@ -118,7 +128,7 @@ def _floors(
         fewer = above_floor(scaled.variances, n, span)
         if is_floor(scaled.variances, fewer) and not (equal and kept <= 1.2 * fewer + 1):
             yield Cut(scaled, fewer, "unequal")
-        if not fewer and (counts or steps.max() < VERY_CLEAR):
+        if not fewer and (counts or (steps.max() < VERY_CLEAR and _are_independent(points, scaled, n))):
             # The columns share nothing, so each is a dimension.
             yield Cut(scaled, span, "none")
     # Where most of what stands above a floor barely does so, the floor is only the end of a slow decay.
@@ -159,7 +169,7 @@ def signal_of(sample: Sample) -> Signal:
     span = len(plain.variances)
     columns = width if span == n - 1 else span
     for (variances, axes), kept, noise in _floors(
-        plain, covariance, _worth(sample, tamed @ plain.axes[:, span // 2 :]), columns, counts
+        tamed, plain, covariance, _worth(sample, tamed @ plain.axes[:, span // 2 :]), columns, counts
     ):
         scores = centred @ axes
         if noise == "correlated" and _follows(sample, scores[:, :kept], scores[:, kept:]):

@@ -18,12 +18,12 @@ def profile(line: pd.DataFrame) -> str:
     """The first layer, the highest and the last."""
     if (line := line.dropna(subset="id")).empty:
         return "no dimension at any layer"
-    places = dict.fromkeys([line.index[0], line["id"].idxmax(), line.index[-1]])
+    places = dict.fromkeys([line.index[0], peak := line["id"].idxmax(), line.index[-1]])
     names = line["layer"].map(
         lambda name: f"the {name}" if name in ("input", "output", "logits") else f"layer {name}"
     )
     return in_words(
-        f"{'a peak of ' * (at == line['id'].idxmax())}{line['id'][at]:.1f} at {names[at]}" for at in places
+        f"{'a peak of ' if at == peak else ''}{line['id'][at]:.1f} at {names[at]}" for at in places
     )
 
 

@@ -204,7 +204,7 @@ def test_a_module_is_measured_by_name_exactly_and_left_as_it_was(tmp_path):
 def test_a_wide_layer_stands_on_the_axis_by_its_own_units(units):
     torch.manual_seed(0)
     module, inputs = torch.nn.Sequential(torch.nn.Linear(4, 3000), torch.nn.Tanh()), torch.randn(200, 4)
-    network, stimuli, _ = model_and_stimuli(inputs, module, Embedding(""), "cpu", "", False)
+    network, stimuli, _ = model_and_stimuli(inputs, module, Embedding(""), "auto", "data", False)
     axis = {"n": 150, "units": units}
     table = profile(network, stimuli, None, Profiling(layers=["1"], axis=axis), "cpu", None, None)
     [found] = table.attrs["axis"]

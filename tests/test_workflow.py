@@ -77,7 +77,7 @@ def test_the_demo_in_small(study, tiny_clip):
     )
     for finding in (
         "95% CI",
-        "covariance-matched Gaussian",
+        "<td>gaussian</td>",
         "phase-randomised",
         "Ranked at a common n of 1,000",
         "untrained",

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from statsmodels.regression.linear_model import OLS
 
 from dimflow.plots.style import (
     GREY,
@@ -17,7 +16,7 @@ from dimflow.plots.style import (
     mean_with_interval,
     panels,
 )
-from dimflow.stats.contrasts import labels_of
+from dimflow.stats.contrasts import labels_of, trend
 from dimflow.stats.results import Results
 
 
@@ -98,10 +97,6 @@ def _against(panel: Axes, rows: pd.DataFrame, colour: dict[str, Any]) -> None:
         rows["x"], rows["id"], 12, color=[colour.get(hue, PALETTE[0]) for hue in rows["hue"]], linewidths=0
     )
     if rows["subject"].nunique() > 3:
-        across = np.linspace(rows["x"].min(), rows["x"].max())
-        fit = OLS(rows["id"], np.vander(rows["x"], 2)).fit(
-            "pinv", "cluster", {"groups": pd.factorize(rows["subject"])[0]}, True
-        )
-        line = fit.get_prediction(np.vander(across, 2))
-        panel.plot(across, line.predicted_mean, color="black")
-        panel.fill_between(across, *line.conf_int().T, color=GREY, alpha=0.2, linewidth=0)
+        across, line, low, high = trend(rows)
+        panel.plot(across, line, color="black")
+        panel.fill_between(across, low, high, color=GREY, alpha=0.2, linewidth=0)

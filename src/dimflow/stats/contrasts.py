@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
+from statsmodels.regression.linear_model import OLS
 
+from dimflow.core.arrays import FloatArray
 from dimflow.stats.model import Model
 from dimflow.stats.results import Results
 
@@ -14,6 +16,16 @@ from dimflow.stats.results import Results
 def labels_of(results: Results, dataset: str) -> pd.DataFrame:
     """The design's factors and covariates, for the items that have them all."""
     return pd.DataFrame(results.datasets[dataset]["design"]["values"]).dropna().infer_objects()
+
+
+def trend(rows: pd.DataFrame) -> tuple[FloatArray, ...]:
+    """The line of `id` against `x`, with a 95% band that allows for several rows of one `subject`."""
+    across = np.linspace(rows["x"].min(), rows["x"].max())
+    fit = OLS(rows["id"], np.vander(rows["x"], 2)).fit(
+        cov_type="cluster", cov_kwds={"groups": pd.factorize(rows["subject"])[0]}, use_t=True
+    )
+    line = fit.get_prediction(np.vander(across, 2))
+    return across, line.predicted_mean, *line.conf_int().T
 
 
 def term_tests(

@@ -190,3 +190,15 @@ def test_principal_components_are_not_taken_for_independent_columns(n, rng):
     for rows in slice(None), slice(n // 2):
         for kept in 40, n:
             assert dimflow.dimension(scores[rows, :kept]).id == pytest.approx(6, rel=0.3)
+
+
+@pytest.mark.parametrize(("d", "columns"), [(1, 2), (2, 3), (3, 5), (8, 11), (30, 31), (60, 64)])
+@pytest.mark.parametrize("size", [0.001, 0.2])
+def test_a_signal_that_all_but_fills_its_columns(d, columns, size, rng):
+    points = rng.normal(size=(2500, d)) @ np.linalg.qr(rng.normal(size=(columns, d))).Q.T
+    found = dimflow.dimension(points + size * np.sqrt(d / columns) * rng.normal(size=points.shape))
+    assert found.id == d
+
+
+def test_a_thin_box_is_no_noisy_plane(rng):
+    assert dimflow.dimension(rng.random((2500, 3)) * [1, 1, 0.15]).id == 3

@@ -54,7 +54,9 @@ def answer(sample: Sample, signal: Signal, coarse: Sample, steps: list[Step], no
     if gap and gap.size == kept - 1 > 7 and raw < 0.92 * gap.size:
         # That gap is only the radius of a shell.
         gap = None
-    if gap and noise and steps[clear].k < gap.k / 4 and steps[clear].id > 2 * gap.size + 0.5:
+    # Evenly spaced points read too high at their very first neighbours.
+    finer = steps[max(clear, min(2, len(steps) - 1))]
+    if gap and noise and steps[clear].k < gap.k / 4 and min(steps[clear].id, finer.id) > 2 * gap.size + 0.5:
         # Smaller neighbourhoods that clear the noise show more.
         gap = None
     hidden = steps[-3].scale ** 2 < CLEARS * noise**2 and len(signal.scores) >= FEW_POINTS
@@ -174,7 +176,11 @@ def _from_span(signal: Signal, steps: list[Step], white: float) -> Answer:
             kept if kept < 6 else min(white, kept), 0.8 * min(step.id for step in steps), high, notes
         )
     if raw >= 0.55 * kept:
-        return Answer(kept, 0.86 * min(white, kept), 1.05 * kept, notes)
+        last = [
+            size for size in range(max(1, kept // 2), kept) if variances[size - 1] > 2.5 * variances[size]
+        ]
+        notes += [f"Those after the first {size} are weak, and may be noise." for size in last[:1]]
+        return Answer(kept, min([0.86 * min(white, kept), *last]), 1.05 * kept, notes)
     for size in (np.flatnonzero(variances[:-1] > 2 * variances[1:]) + 1).tolist():
         if 0.8 * raw < size < min(2 * raw, kept / 2):
             notes.append(f"The spectrum drops after {size}. The rest was taken for noise, but may be signal.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from dimflow.analyses.dimension.answer import FEW_POINTS, answer, from_growth
-from dimflow.analyses.dimension.noise import Signal, signal_of
+from dimflow.analyses.dimension.noise import FEWEST_NOISY, Signal, signal_of
 from dimflow.analyses.dimension.scales import (
     FEWEST_NEIGHBORS,
     NEAR,
@@ -96,8 +96,10 @@ def dimension(X: Any, *, trials: bool = False, **sampling: Unpack[Sampling]) -> 
         # Noise would raise every part alike. This is one strong direction, such as the brightness of pictures.
         found = from_growth(steps, steps[0].id, noise)
     low, high, notes = found.low, found.high, [_noise_note(signal), *found.notes]
-    if signal.noise == "correlated" and signal.floor * (signal.span - kept) > 0.01 * radius**2:
+    dropped = signal.span - kept
+    if signal.noise == "correlated" and (dropped < FEWEST_NOISY or signal.floor * dropped > 0.01 * radius**2):
         high = max(high, 1.15 * growth_dimension(sample.neighbors(4), 2))
+        notes[0] += " The range allows for its being signal."
     if mixed:
         low, high = min(low, least), max(high, most)
         notes.append(f"Its parts read from {least:.1f} to {most:.1f}, so it may mix dimensions; see Hidalgo.")
@@ -126,7 +128,7 @@ def _noise_note(signal: Signal) -> str:
     if kind is None:
         return (
             f"{how}The spectrum drops steeply after {kept} of {signal.span} components, and the rest was taken"
-            " for noise. The range allows for its being signal."
+            " for noise."
         )
     return (
         f"{how}Noise of {share} of the signal's length, {kind}, leaves {kept} of {signal.span} components"

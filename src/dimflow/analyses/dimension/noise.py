@@ -16,6 +16,8 @@ FEWEST_NOISY, CLEAR, VERY_CLEAR = 3, 2, 4
 # Without such a step, the signal must hold this share of the variance, and its strongest be so many times the floor.
 LEAST_SHARE, STANDS_OUT = 0.2, 3
 MOST_CORRELATED, MOST_FOLLOWING = 0.12, 0.3
+# A few last components are noise after a steep step, or after a sheer one if they are not bell-shaped.
+STEEP, SHEER = 16, 1000
 PROBES = 100
 
 
@@ -69,7 +71,8 @@ def _by_private_noise(covariance: FloatArray, n: int) -> Spectrum:
     for _ in range(6):
         variances, axes = _spectrum(covariance / np.outer(spreads, spreads), 1e-14)
         found = Spectrum(variances, axes / spreads[:, None])
-        kept = min(above_floor(variances, n, width), width // 2)
+        # With more factors than this, the model would fit any covariance.
+        kept = min(above_floor(variances, n, width), width // 2, max(1, width - 4))
         left = 1 - np.square(axes[:, :kept]).sum(axis=1)
         # A column that is nearly a component by itself tells nothing of its noise.
         private = (np.square(axes[:, kept:]) @ variances[kept:] + 0.01 * variances[kept:].mean()) / (
@@ -106,6 +109,15 @@ def _are_independent(points: FloatArray, scaled: Spectrum, n: int) -> bool:
     return not above_floor(np.linalg.eigvalsh(sizes.T @ sizes / len(sizes))[::-1], n, width)
 
 
+def _thin_end(points: FloatArray, spectrum: Spectrum) -> int:
+    """How many last components are noise, though too few to show as a floor. Noise would span every column."""
+    if not 1 < (span := len(variances := spectrum.variances)) == points.shape[1]:
+        return 0
+    steps = (variances[:-1] / variances[1:])[::-1][: max(FEWEST_NOISY, span - 2 * span // 3)]
+    scores = points @ spectrum.axes[:, -(thin := int(steps.argmax()) + 1)]
+    return thin * bool(steps.max() > (STEEP if np.mean(scores**4) > 2.3 * np.mean(scores**2) ** 2 else SHEER))
+
+
 def _floors(
     points: FloatArray, plain: Spectrum, covariance: FloatArray | None, n: int, columns: int, counts: bool
 ) -> Iterator[Cut]:
@@ -120,13 +132,17 @@ def _floors(
 
     span, kept = len(plain.variances), above_floor(plain.variances, n, columns)
     steps = plain.variances[:-1] / plain.variances[1:]
+    thin = 0 if counts or n <= 3 * span else _thin_end(points, plain)
     equal = not counts and is_floor(plain.variances, kept)
     if equal and steps[kept - 1] > CLEAR:
         yield Cut(plain, kept, "equal")
     if covariance is not None and span == len(covariance) > FEWEST_NOISY:
         scaled = _by_private_noise(covariance, n)
         fewer = above_floor(scaled.variances, n, span)
-        if is_floor(scaled.variances, fewer) and not (equal and kept <= 1.2 * fewer + 1):
+        # A signal that all but fills the columns can be scaled to look like a floor, with a hole beneath it.
+        rest = scaled.variances[fewer:]
+        flat = counts or rest[-1] > 0.7 * np.median(rest) * max(0, 1 - np.sqrt(len(rest) / n)) ** 2
+        if flat and is_floor(scaled.variances, fewer) and not (equal and kept <= 1.2 * fewer + 1):
             yield Cut(scaled, fewer, "unequal")
         if not fewer and (counts or (steps.max() < VERY_CLEAR and _are_independent(points, scaled, n))):
             # The columns share nothing, so each is a dimension.
@@ -135,13 +151,17 @@ def _floors(
     equal = equal and np.median(plain.variances[:kept]) > CLEAR * plain.variances[kept]
     if equal or (counts and covariance is None and kept):
         yield Cut(plain, kept, "equal")
-    for step in np.flatnonzero(steps[: max(0, min(span - FEWEST_NOISY, 2 * span // 3))] > VERY_CLEAR)[-1:]:
+    for step in np.flatnonzero(steps[: max(0, min(span - thin - FEWEST_NOISY, 2 * span // 3))] > VERY_CLEAR)[
+        -1:
+    ]:
         # Noise is small beside the signal, and spread over many directions.
         tail = plain.variances[step + 1 :]
         if tail.sum() < MOST_CORRELATED * plain.variances.sum() and 5 * tail.sum() ** 2 > len(tail) * (
             tail @ tail
         ):
             yield Cut(plain, int(step) + 1, "correlated")
+    if thin:
+        yield Cut(plain, span - thin, "correlated")
 
 
 def signal_of(sample: Sample) -> Signal:

@@ -101,7 +101,9 @@ def test_a_mixed_design_over_matrices_from_a_messy_table(study, rng):
     assert study.table("figures/conditions_fmri")["condition"].unique().tolist() == ["task", "At rest"]
     for said in (
         "Effect of group: +1.",
-        "'age' is missing for 13",
+        "'age' is missing for subject 13",
+        "Inconclusive: the effects of age, condition and group:condition",
+        "for Patient - control, the covariance explains +1.",
         "subjects differ in hand, which no statistic uses",
     ):
         assert said in page_of(study)

@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from dimflow.core.errors import in_words
+
 
 def p_value(p: float) -> str:
     return f"{p:.2g}" if p >= 1e-4 else f"{p:.0e}"
@@ -13,7 +15,7 @@ def comparison(row: Any) -> str:
     """One row of the Wilcoxon table."""
     model = getattr(row, "representation", "raw")
     pair = f"{row.condition_a} against {row.condition_b}" + f", through {model}" * (model != "raw")
-    missing = f"; {row.subjects_missing} lack one of the two" if row.subjects_missing else ""
+    missing = f"; one of the two is missing in {row.subjects_missing} more" if row.subjects_missing else ""
     if pd.isna(row.p):
         return f"{pair}: no paired test is possible, since only {row.subjects} of the subjects have both{missing}."
     text = (
@@ -49,6 +51,15 @@ def effect(row: Any) -> str:
     return (
         f"Effect of {name}: {size}, in {row.subjects} subjects. {row.verdict.capitalize()} ({tests})."
         f" {row.note}".strip()
+    )
+
+
+def no_effect(rows: pd.DataFrame) -> str:
+    """The inconclusive rows of the table of effects."""
+    names = rows["term"] + rows["representation"].map(lambda model: f" through {model}" * (model != "raw"))
+    return (
+        f"Inconclusive: the effect{'s' * (len(rows) > 1)} of {in_words(names)} (Holm p of"
+        f" {p_value(rows['p_holm'].min())}{' or more' * (len(rows) > 1)}). The table of effects has the intervals."
     )
 
 

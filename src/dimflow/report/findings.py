@@ -10,6 +10,7 @@ from dimflow.paper.claims import verdict
 from dimflow.paper.title import CLAIM, judge_title
 from dimflow.report.notes import gathered
 from dimflow.report.sections.models import profile
+from dimflow.stats.explained import in_spreads
 from dimflow.stats.results import Results
 
 # Beyond this many pairs, only those that differ are spelt out.
@@ -18,6 +19,7 @@ MOST_DATASETS, MOST_NOTES = 40, 12
 # Of the terminal's lines, for findings and for cautions.
 BRIEF = 20, 6
 WIDE_RANGE = 2
+FOUND = ["different", "confounded"]
 
 
 def findings(results: Results) -> dict[str, list[str]]:
@@ -116,15 +118,26 @@ def _caveats(results: Results, name: str) -> Iterator[str]:
 
 
 def _tests(results: Results, name: str) -> Iterator[str]:
+    """What was found comes first, and what was not is summed up."""
+    found = set[str]()
     if len(effects := _of(results, "effects", name)):
-        yield from map(wording.effect, results.headline(effects).itertuples())
+        effects = results.headline(effects)
+        shown, unshown = (
+            effects[effects["verdict"].isin(FOUND)],
+            effects[effects["verdict"] == "inconclusive"],
+        )
+        unshown = unshown if len(effects) > 1 else unshown[:0]
+        found |= set(shown["contrast"].map(in_spreads))
+        yield from map(
+            wording.effect, pd.concat([shown, effects.drop([*shown.index, *unshown.index])]).itertuples()
+        )
+        if len(unshown):
+            yield wording.no_effect(unshown)
     if len(tests := _of(results, "wilcoxon", name)):
         tests = results.headline(tests)
-        spelt = (
-            tests
-            if len(tests) <= PAIRS_IN_FULL
-            else tests[tests["verdict"].isin(["different", "confounded"])].head(MOST_PAIRS)
-        )
+        shown = tests[tests["verdict"].isin(FOUND)]
+        found |= set(shown["condition_a"] + " - " + shown["condition_b"])
+        spelt = tests if len(tests) <= PAIRS_IN_FULL else shown.head(MOST_PAIRS)
         yield from map(wording.comparison, spelt.itertuples())
         for outcome, count in tests.drop(spelt.index)["verdict"].value_counts().items():
             ending = " for any p to pass" if outcome == "too few subjects" else ""
@@ -133,6 +146,7 @@ def _tests(results: Results, name: str) -> Iterator[str]:
         first = parts[
             (parts["estimator"] == parts["estimator"].iloc[0]) & (parts["null"] == parts["null"].iloc[-1])
         ]
+        first = first[first["contrast"].isin(found)].drop_duplicates(["representation", "contrast"])
         yield from map(wording.explained, first.head(PAIRS_IN_FULL).itertuples())
 
 

@@ -19,6 +19,11 @@ COLUMNS = [
 ]
 
 
+def in_spreads(contrast: str) -> str:
+    """A slope is split as the change over two standard deviations."""
+    return contrast.replace("per unit of", "2 SD of")
+
+
 def table(results: Results) -> pd.DataFrame:
     tables, nulls = [], results.table("nulls")
     for keys, rows in nulls[nulls["dataset"].isin(results.names(compared=True))].groupby(
@@ -29,6 +34,7 @@ def table(results: Results) -> pd.DataFrame:
             contrast_tests(results, str(keys[0]), rows, column) for column in ("id", "null_id", "left")
         )
         parts = {
+            "contrast": whole["contrast"].map(in_spreads),
             "difference": whole["size"],
             "spectrum": linear["size"],
             "remainder": left["size"],

@@ -114,7 +114,8 @@ def design_of(given: Design | None, items: list[Item], remarks: Remarks) -> Plan
         values[name] = dict.fromkeys(subjects) | _typed(name, role, labels[column], remarks)
         if lacking := dict.fromkeys(subjects[item] for item in subjects if item not in labels[column]):
             remarks.notes.append(
-                f"'{name}' is missing for {listed(lacking)}, which the model of effects leaves out"
+                f"'{name}' is missing for subject{'s' * (len(lacking) > 1)} {listed(lacking)}, whom the model"
+                " of effects leaves out"
             )
     levels = [
         {one for one in values[name].values() if isinstance(one, str)}

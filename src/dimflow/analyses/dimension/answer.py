@@ -203,7 +203,7 @@ def from_growth(steps: list[Step], white: float, noise: float) -> Answer:
         # Curvature raises the readings with the scale, and the higher the dimension, the less small that can be.
         value = start * (start / end) ** min(start / 14, 1.2)
         notes += ["Curvature raises the readings with the scale."] * (end > 1.1 * start)
-        return Answer(value, value / 1.22 * (start / end if start > 20 else 1), start * 1.12, notes)
+        return Answer(value, value / 1.22 * (start / end if start > 9 else 1), start * 1.12, notes)
     # Unequal variances lower them, which whitening undoes unless it magnifies something else.
     value = max(start, white) if white < 1.25 * start and not first else start
     if end > 0.8 * start and steps[-1].id > 0.67 * start:

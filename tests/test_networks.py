@@ -485,3 +485,11 @@ def test_timm_equals_its_own_features(rng):
     images = rng.integers(256, size=(3, 40, 50, 3), dtype=np.uint8)
     expected = network(torch.stack([transform(Image.fromarray(image)) for image in images])).detach()
     assert_alike(dimflow.embeddings(images, hub_model("timm/resnet18.a1_in1k")), expected)
+
+
+def test_a_few_texts_give_enough_tokens(study):
+    (study.folder / "few.txt").write_text("\n".join(f"text {at}" for at in range(20)))
+    study.config["models"] = {"lm": {"source": "distilbert/distilgpt2", "pooling": "tokens"}}
+    study.config["datasets"] = {"few": {"kind": "text", "path": "few.txt", "models": "lm", "samples": 5}}
+    study.run("--dry-run")
+    assert "rule embed" in study.output

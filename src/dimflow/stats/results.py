@@ -101,7 +101,9 @@ class Results:
         source = (
             self.config["models"].get(representation, {}).get("source", representation).rpartition("/")[2]
         )
-        return representation if source == representation else f"{representation} ({source})"
+        return (
+            representation if f"_{representation}".endswith(f"_{source}") else f"{representation} ({source})"
+        )
 
     def at_headline_k(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["k"].isin([self.k, NO_K])]

@@ -191,9 +191,14 @@ class Config(Section):
         for name, dataset in self.datasets.items():
             with located(f"datasets.{name}"):
                 require_queried(self.estimators, dataset.queries)
+            # 'samples' counts texts or clips, and each may give many tokens.
+            by_token = [
+                model in self.models and self.models[model].pooling == "tokens" for model in dataset.models
+            ]
             if (
                 dataset.samples is not None
                 and dataset.samples <= k
+                and (dataset.has_raw or not all(by_token))
                 and any(ESTIMATORS[name].least_k for name in self.estimators)
             ):
                 raise InputError(

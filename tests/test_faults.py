@@ -63,6 +63,7 @@ def _changed(log):
         return 0
 
 
+@pytest.mark.system
 def test_sigkill_in_each_stage(tmp_path, server, rng, tiny_clip):
     study = cohort_study(tmp_path)
     publish_digits(study, server, rng)

@@ -1,4 +1,4 @@
-"""Time, memory and cores for each job. Each is about twice what was measured on one modest core."""
+"""Time, memory and cores for each job. Each is about twice what was measured on one modest core; a GPU's is a guess."""
 
 import math
 import re
@@ -13,6 +13,8 @@ from dimflow.study.jobs import Study
 # A job that takes longer than this on one core is worth a submission of its own, and a search a GPU.
 LARGE_SECONDS, GPU_SECONDS = 60, 600
 MOST_THREADS = 32
+# `dimension` takes no more than these.
+DIMENSION_POINTS = 20_000
 # Of a point's coordinates times a query's, in a second.
 SEARCH_RATE = 5e10
 # The searches that an analysis amounts to.
@@ -21,7 +23,7 @@ SEARCHES = {
     "factors": 30,
     "time_course": 4,
     "scalp": 8,
-    "intervals": 8,
+    "intervals": 1,
     "nulls": 12,
     "shuffle": 6,
     "regions": 8,
@@ -99,6 +101,8 @@ class Demands:
         rows, columns = self._size(
             dataset, "raw" if rule in ("embed", "layers") else wildcards.get("representation", "raw"), item
         )
+        analysis = wildcards.get("analysis", "")
+        rows = min(rows, DIMENSION_POINTS) if analysis == "dimension" else rows
         queries, held = min(rows, self.study.views[dataset].dataset.queries or rows), 4 * rows * columns / 1e6
         # In few columns, most pairs are never looked at.
         search = (
@@ -109,18 +113,20 @@ class Demands:
         estimator = {"tle": tle, "mle": tle / 50, "mom": tle / 50}.get(
             wildcards.get("estimator", ""), search + rows / 500
         )
+        passes = rows / (40 if self.on_gpu("embed", wildcards) else 3)
         return {
             "pixels": Cost(rows / 2000, 3 * held),
             "timescale": Cost(held / 10, 4 * held),
-            "embed": Cost(rows / 10, 1500 + 3 * held),
-            "layers": Cost(rows / 2, 2500),
+            "embed": Cost(passes, 1500 + 3 * held),
+            "layers": Cost(2 * passes + rows / 4, 2500),
             "neighbors": Cost(search, 3 * held + lists),
             "compare": Cost(
                 20 * search * len(self.study.views[dataset].representations) ** 2, 20 * held + lists
             ),
             "estimate": Cost(estimator, held + lists / 3),
             "analyze": Cost(
-                SEARCHES.get(wildcards.get("analysis", ""), 2) * (search + tle / 10), 6 * held + lists
+                SEARCHES.get(analysis, 2) * (search + tle / 10) + tle * (analysis == "intervals"),
+                (12 if analysis == "dimension" else 6) * held + 2 * lists,
             ),
         }[rule]
 

@@ -8,7 +8,7 @@ import numpy as np
 from dimflow.analyses.intervals import half_widths
 from dimflow.analyses.measure import cells, measure, several
 from dimflow.core.arrays import FloatArray, IntArray, unit_rows
-from dimflow.core.errors import InputError, count
+from dimflow.core.errors import count, require_metric
 from dimflow.estimators import run
 from dimflow.estimators.catalog import (
     DEFAULT_ESTIMATORS,
@@ -35,8 +35,7 @@ def neighbors(
 
     A repeated row is its twin's neighbour, at distance 0. With `metric="cosine"`, rows are normalised first.
     """
-    if metric not in ("euclidean", "cosine"):
-        raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
+    require_metric(metric)
     points, facts, _ = unpack(X)
     warn(facts.get("notes", ()))
     distances, indices = nearest(

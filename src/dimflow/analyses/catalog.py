@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dimflow.analyses.hidalgo.settings import check_settings
 from dimflow.core.errors import InputError, located, suggestion
-from dimflow.core.fields import AnyCase, Count, Labels, OneOrMore, Positive, Section, validated
+from dimflow.core.fields import AnyCase, Count, Labels, OneOrMore, Positive, Section, Text, validated
 from dimflow.estimators.catalog import checked_name
 
 Counts = Annotated[list[Count] | None, OneOrMore, Field(min_length=1)]
@@ -100,9 +100,7 @@ class Classes(WithEstimator):
 
 class Layers(WithEstimator):
     function = "analyses.layers:layer_dimensions"
-    layers: Annotated[list[Annotated[str, BeforeValidator(str)]] | None, OneOrMore, Field(min_length=1)] = (
-        None
-    )
+    layers: Annotated[list[Text] | None, OneOrMore, Field(min_length=1)] = None
     pooling: Annotated[Literal["flatten", "mean", "cls", "last", "tokens"] | None, AnyCase] = None
     logits: bool | None = None
     untrained: bool | None = None

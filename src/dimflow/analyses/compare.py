@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dimflow.core.arrays import FloatArray, IntArray, runs, unit_rows
-from dimflow.core.errors import InputError, count, listed
+from dimflow.core.errors import InputError, count, listed, require_metric
 from dimflow.core.parallel import map_threaded
 from dimflow.inputs import unpack, warn
 from dimflow.search.exact import nearest
@@ -109,8 +109,7 @@ def compare(
     `imbalance_ab` is near 0 where A's neighbours are near in B too, and 1 where they say nothing of B. B may also be
     a class label for each row. DataFrames are paired by index, and anything else by position.
     """
-    if metric not in ("euclidean", "cosine"):
-        raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
+    require_metric(metric)
 
     def points(given: Any) -> FloatArray:
         values, facts, _ = unpack(np.reshape(np.asarray(given), (-1, 1)) if np.ndim(given) == 1 else given)

@@ -18,7 +18,7 @@ from dimflow.analyses.measure import Cell, cells, measure
 from dimflow.analyses.shown import Figured
 from dimflow.analyses.shuffle import shuffled
 from dimflow.core.arrays import as_points
-from dimflow.core.errors import InputError, located
+from dimflow.core.errors import InputError, located, require_metric
 from dimflow.core.points import Points
 from dimflow.embed.batches import by_token
 from dimflow.embed.given import model_and_stimuli
@@ -129,8 +129,7 @@ def profile(
 ) -> pd.DataFrame:
     wanted, pooling = cells(options.estimator, options.k), options.pooling or model.pooling
     require_queried([wanted[0][0]], options.queries)
-    if options.metric not in ("euclidean", "cosine"):
-        raise InputError(f"metric must be 'euclidean' or 'cosine', not {options.metric!r}.")
+    require_metric(options.metric)
     if save and Path(save).exists():
         raise InputError(f"{save} exists already, and is left as it is. Give another name.")
     if isinstance(stimuli, np.ndarray | ImageFiles):

@@ -65,7 +65,7 @@ def trial_dimensions(
     sample, wanted = as_sample(X, True, **options), cells(estimator, k)
     if sample.order != "trials":
         raise InputError("it needs the tokens of each text. Set the model's 'pooling' to tokens.")
-    found, starts = [], np.flatnonzero(np.diff(sample.segments, prepend=-1))
+    found, starts = [], sample.starts
     for rows in np.split(np.arange(len(sample.points)), starts[1:]):
         own = replace(sample, rows=rows, window=0, queries=None, searched=None)
         try:

@@ -15,11 +15,7 @@ def by_trial(sample: Sample, conditions: Any) -> tuple[FloatArray, np.ndarray]:
         raise InputError(
             "a continuous series has no trials to hold out. Give trials, or one row for each trial."
         )
-    starts = (
-        np.flatnonzero(np.diff(sample.segments, prepend=-1))
-        if sample.order == "trials"
-        else np.arange(len(sample.points))
-    )
+    starts = sample.starts if sample.order == "trials" else np.arange(len(sample.points))
     labels = sample.row_fact(conditions) if isinstance(conditions, str) else np.asarray(conditions)
     labels = labels[starts] if len(labels) == len(sample.points) else labels
     if len(labels) != len(starts):

@@ -49,6 +49,12 @@ def count(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def require_metric(metric: str) -> None:
+    """For work on coordinates, where distances cannot be precomputed."""
+    if metric not in ("euclidean", "cosine"):
+        raise InputError(f"metric must be 'euclidean' or 'cosine', not {metric!r}.")
+
+
 def refuse_options(to: str, **options: Any) -> None:
     """An option that was given and cannot apply is an error, since the user expects something of it."""
     for name, value in options.items():

@@ -59,6 +59,8 @@ def _band(edges: tuple[float, float]) -> tuple[float, float]:
 
 
 AnyCase = BeforeValidator(_lower)
+# YAML reads an unquoted 1000 as a number.
+Text = Annotated[str, BeforeValidator(str)]
 OneOrMore = BeforeValidator(_several)
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_boolean)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_boolean)]

@@ -65,17 +65,8 @@ def draw(results: Results, name: str) -> Drawing:
         panel.set_xlabel(score)
     axes[0].set_ylabel(f"{ID_LABEL}\n({results.headline_name}, n = {rows['n'].min():,})")
     if len(factors) > 1:
-        figure.legend(
-            *map(
-                list,
-                zip(
-                    *((axes[0].plot([], "o", color=one)[0], level) for level, one in colour.items()),
-                    strict=True,
-                ),
-            ),
-            title=hue,
-            loc="outside right upper",
-        )
+        marks = [axes[0].plot([], "o", color=one)[0] for one in colour.values()]
+        figure.legend(marks, list(colour), title=hue, loc="outside right upper")
     figure.suptitle(results.title(name))
     return Drawing(figure, pd.concat([subjects, labels, ids], axis=1).rename_axis("item").reset_index())
 

@@ -86,11 +86,9 @@ def _values(results: Results, name: str) -> Iterator[str]:
             *_caveats(results, name),
         ]
     )
-    for model, layers in (
-        _of(results, "layers", name).groupby("representation", sort=False)
-        if len(_of(results, "layers", name))
-        else ()
-    ):
+    if not len(profiles := _of(results, "layers", name)):
+        return
+    for model, layers in profiles.groupby("representation", sort=False):
         if len(line := layers.query("weights == 'trained' and `class` == 'all'").dropna(subset="id")):
             yield f"Through {model} it reads {profile(line)}."
 

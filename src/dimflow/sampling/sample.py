@@ -93,6 +93,11 @@ class Sample:
         """For each row of `points`, the number of its trial or unbroken stretch."""
         return np.cumsum(np.diff(self.times, prepend=self.times[0]) > 1)
 
+    @property
+    def starts(self) -> IntArray:
+        """The first row of each trial or unbroken stretch."""
+        return np.flatnonzero(np.diff(self.segments, prepend=-1))
+
     @cached_property
     def most_neighbors(self) -> int:
         """The largest k that every point can have."""

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, mod
 
 from dimflow.analyses.catalog import ANALYSES, Analyses, Experiments, switches_of
 from dimflow.core.errors import InputError, located, refuse_options, suggestion
-from dimflow.core.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, UserPath, validated
+from dimflow.core.fields import AnyCase, Count, Name, OneOrMore, Positive, Section, Text, UserPath, validated
 from dimflow.download.catalog import SOURCES
 from dimflow.estimators.catalog import (
     DEFAULT_ESTIMATORS,
@@ -35,7 +35,7 @@ class Model(Section):
     max_tokens: Count | None = None
     weights: UserPath | None = None
     arguments: dict[str, Any] | None = None
-    revisions: Annotated[list[Annotated[str, BeforeValidator(str)]], OneOrMore] = []
+    revisions: Annotated[list[Text], OneOrMore] = []
     checkpoints: Annotated[list[UserPath], OneOrMore] = []
 
     @property
@@ -92,9 +92,6 @@ class Cluster(Section):
     account: Name | None = None
     partition: Partitions | None = None
     gpu_partition: Partitions | None = None
-
-
-Text = Annotated[str, BeforeValidator(str)]
 
 
 def _colour(name: str) -> str:

@@ -7,14 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from dimflow.analyses.dimension import MOST_POINTS
 from dimflow.io.folders import walk
 from dimflow.study.jobs import Study
 
 # A job that takes longer than this on one core is worth a submission of its own, and a search a GPU.
 LARGE_SECONDS, GPU_SECONDS = 60, 600
 MOST_THREADS = 32
-# `dimension` takes no more than these.
-DIMENSION_POINTS = 20_000
 # Of a point's coordinates times a query's, in a second.
 SEARCH_RATE = 5e10
 # The searches that an analysis amounts to.
@@ -102,7 +101,7 @@ class Demands:
             dataset, "raw" if rule in ("embed", "layers") else wildcards.get("representation", "raw"), item
         )
         analysis = wildcards.get("analysis", "")
-        rows = min(rows, DIMENSION_POINTS) if analysis == "dimension" else rows
+        rows = min(rows, MOST_POINTS) if analysis == "dimension" else rows
         queries, held = min(rows, self.study.views[dataset].dataset.queries or rows), 4 * rows * columns / 1e6
         # In few columns, most pairs are never looked at.
         search = (

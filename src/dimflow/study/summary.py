@@ -41,7 +41,7 @@ class Summary:
             [view for view in self.views if view.dataset.models and view.dataset.embeds_its_rows],
             self.config.paper,
         )
-        compared = [view for view in self.views if view.compares_conditions or view.design.values]
+        compared = [view for view in self.views if view.is_compared]
         applies = {
             "stats.conditions": True,
             "stats.confounds": bool(compared),
@@ -162,7 +162,7 @@ def _about(view: View) -> dict[str, Any]:
         "design": view.design._asdict(),
         "paired": view.compares_conditions,
         "designed": bool(view.design.values),
-        "compared": view.compares_conditions or bool(view.design.values),
+        "compared": view.is_compared,
         "retested": _has_retests(view),
         "credit": SOURCES[str(view.dataset.source)].credit if view.published else "",
     }

@@ -60,6 +60,10 @@ class View:
         return [*self.conditions, *(value for value in values if isinstance(value, str))]
 
     @property
+    def is_compared(self) -> bool:
+        return self.compares_conditions or bool(self.design.values)
+
+    @property
     def compares_conditions(self) -> bool:
         """By paired tests. Conditions that are groups of subjects are left to the design."""
         return self.is_cohort and len(self.conditions) > 1 and "condition" not in self.design.between

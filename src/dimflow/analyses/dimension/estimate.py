@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
+from dimflow.analyses.dimension import MOST_IF_WIDE, MOST_POINTS, WIDE
 from dimflow.analyses.dimension.answer import FEW_POINTS, answer, from_growth
 from dimflow.analyses.dimension.noise import FEWEST_NOISY, Signal, signal_of
 from dimflow.analyses.dimension.scales import (
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
 # Local estimates that spread this widely are not of one dimension.
 MIXED = 4
-# The large scales, and the spectrum, take at most so many points.
-MOST_POINTS, MOST_IF_WIDE, WIDE = 20_000, 2500, 1500
 
 
 @dataclass(frozen=True)

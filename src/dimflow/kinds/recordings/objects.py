@@ -36,7 +36,7 @@ def points_of_mne(data: Any, channels: dict[str, Any] | None) -> Points:
         "trials": signal.trials,
         "channels": signal.channels,
         "rate": signal.rate,
-        "first_time": signal.epoch_span[0] if signal.epoch_span else 0,
+        "first_time": signal.first_time,
         "positions": dict(signal.positions),
         "onsets": [start / signal.rate for start, _ in signal.spans],
         "notes": remarks(

@@ -133,7 +133,7 @@ def to_points(signal: Signal, protocol: Reading, scores: Path | None = None) -> 
     }
     band = f" and {protocol.band[0] or 0:g}-{protocol.band[1]:g} Hz" if protocol.band else ""
     return made.points, {
-        "first_time": signal.epoch_span[0] if signal.epoch_span else 0,
+        "first_time": signal.first_time,
         "nuisances": measured | {"channels_lost": len(unusable)},
         "positions": {plain_name(name): place for name, place in signal.positions.items()},
         "rate": rate,

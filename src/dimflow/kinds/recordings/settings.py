@@ -6,7 +6,18 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from dimflow.core.errors import InputError, suggestion
-from dimflow.core.fields import AnyCase, Band, Count, Labels, Name, OneOrMore, Positive, Section, UserPath
+from dimflow.core.fields import (
+    AnyCase,
+    Band,
+    Count,
+    Labels,
+    Name,
+    OneOrMore,
+    Positive,
+    Section,
+    Text,
+    UserPath,
+)
 from dimflow.io.formats import BRAIN_TYPES, ELECTRODES, MEG, RECORDINGS
 from dimflow.kinds.settings import Delay, OrSwitch, Series
 
@@ -37,7 +48,7 @@ class Channels(Section):
 
 
 class Epochs(Section):
-    events: Annotated[list[Annotated[str, BeforeValidator(str)]], OneOrMore, Field(min_length=1)]
+    events: Annotated[list[Text], OneOrMore, Field(min_length=1)]
     tmin: Annotated[float, Field(allow_inf_nan=False)] | None = None
     tmax: Annotated[float, Field(allow_inf_nan=False)] | None = None
 
@@ -51,7 +62,7 @@ class Epochs(Section):
 
 
 class Stages(Section):
-    names: Annotated[list[Annotated[str, BeforeValidator(str)]] | None, OneOrMore] = None
+    names: Annotated[list[Text] | None, OneOrMore] = None
     hypnogram: UserPath | None = None
     seconds: Positive = 30.0
 

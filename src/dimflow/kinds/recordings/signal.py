@@ -56,6 +56,10 @@ class Signal(NamedTuple):
     # Channels that were asked for as scores.
     scores: Mapping[str, FloatArray] = {}
 
+    @property
+    def first_time(self) -> float:
+        return self.epoch_span[0] if self.epoch_span else 0
+
     def seconds_at(self, sample: int) -> float:
         """By the clock, which runs on through gaps."""
         return sample / self.rate + sum(gap for time, gap in self.gaps if round(time * self.rate) <= sample)

@@ -11,7 +11,7 @@ from dimflow.core.seeds import generator, subset
 from dimflow.io.array_files import readable
 from dimflow.io.formats import JSON_LINES
 from dimflow.io.matrices import read_frame
-from dimflow.io.tables.cells import suffix_of
+from dimflow.io.tables.cells import lines_of, suffix_of
 from dimflow.io.tables.columns import as_facts
 from dimflow.io.tables.read import Layout
 from dimflow.kinds.stimuli import as_objects
@@ -34,10 +34,7 @@ def checked_texts(texts: list[str], names: list[str] | None = None) -> np.ndarra
 
 
 def _lines(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    try:
-        lines = pd.Series(path.read_text("utf-8-sig").removesuffix("\n").split("\n")).str.strip()
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text. Save it as UTF-8.") from None
+    lines = pd.Series(list(lines_of(path)), dtype=str).str.strip()
     frame = lines[lines != ""].to_frame("text").rename(lambda at: at + 1).rename_axis("line")
     return frame, [f"passed over {counted(len(lines) - len(frame), 'empty line')}"] * (
         len(frame) < len(lines)

@@ -235,7 +235,7 @@ def test_no_key_is_left_untried(messy):
     # test_real_files bins spikes, and test_designs takes `noise_floor` from a note.
     others = "".join(
         (ROOT / f"tests/test_{name}.py").read_text()
-        for name in ("dimension", "designs", "events", "networks")
+        for name in ("dimension", "designs", "events", "networks", "stored_embeddings")
     )
     missing = config_keys() - keys_in(messy.config) - ELSEWHERE
     assert {key for key in missing if f'"{key}"' not in others} == {"bin", "noise_floor"}
